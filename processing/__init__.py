@@ -1,0 +1,1 @@
+"""The numeric library. It takes paths, arrays and callbacks, and imports neither Django nor Celery."""

@@ -1,0 +1,1 @@
+"""Intervals, the files that hold them, and agreement between codings."""

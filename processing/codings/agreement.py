@@ -1,0 +1,124 @@
+"""How well two codings agree. A value that is undefined is None, never 0 or NaN."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from processing.codings.intervals import Codes, Gaze
+
+RESAMPLES = 2000
+Counts = NDArray[np.int64]
+Bounds = tuple[float, float]
+
+
+def confusion(human: Codes, model: Codes) -> Counts:
+    """Frames by the human's code (rows) and the model's (columns), both in the order at, away, uncodable."""
+    both = (human != Gaze.UNCODED) & (model != Gaze.UNCODED)
+    return np.bincount(3 * human[both] + model[both], minlength=9).reshape(3, 3)
+
+
+def ratio(part: ArrayLike, whole: ArrayLike) -> NDArray[np.float64]:
+    return np.divide(part, np.where(np.asarray(whole) > 0, whole, np.nan))
+
+
+def defined(value: Any) -> float | None:
+    return None if np.isnan(value) else float(value)
+
+
+def kappas(tables: Counts) -> NDArray[np.float64]:
+    """Cohen's kappa of each square table in (..., codes, codes); NaN where chance alone gives full agreement."""
+    counts = tables.astype(float)
+    total = counts.sum(axis=(-2, -1))
+    chance = (counts.sum(axis=-1) * counts.sum(axis=-2)).sum(axis=-1)
+    return ratio(total * np.trace(counts, axis1=-2, axis2=-1) - chance, total * total - chance)
+
+
+def cohen_kappa(table: ArrayLike) -> float | None:
+    return defined(kappas(np.asarray(table)))
+
+
+@dataclass(frozen=True)
+class Score:
+    """Agreement on the frames that both called at or away, and how many of the human's those are."""
+
+    frames: int
+    kappa: float | None
+    agreement: float | None
+    coverage: float | None
+    coverage_at: float | None
+    coverage_away: float | None
+
+    @classmethod
+    def of(cls, table: Counts) -> "Score":
+        scored, coded = table[:2, :2], table[:2]
+        at, away = ratio(scored.sum(axis=1), coded.sum(axis=1))
+        shares = (ratio(np.trace(scored), scored.sum()), ratio(scored.sum(), coded.sum()), at, away)
+        return cls(int(scored.sum()), cohen_kappa(scored), *map(defined, shares))
+
+    @property
+    def why_undefined(self) -> str:
+        if self.kappa is not None:
+            return ""
+        if self.frames:
+            return "the coder and the model both used one and the same code throughout"
+        return "no frame was called at or away by both the coder and the model"
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Agreement over several subjects. The 95% intervals come from resampling subjects, not frames."""
+
+    subjects: int
+    subjects_with_kappa: int
+    mean_kappa: float | None
+    mean_kappa_bounds: Bounds | None
+    mean_agreement: float | None
+    mean_coverage: float | None
+    pooled: Score
+    pooled_kappa_bounds: Bounds | None
+
+    @classmethod
+    def of(cls, tables: Sequence[Counts], seed: int) -> "Summary":
+        stacked = np.array(tables, np.int64).reshape(-1, 3, 3)
+        scored = stacked[:, :2, :2]
+        each = kappas(scored)
+        each = each[~np.isnan(each)]
+        agreements = ratio(np.trace(scored, axis1=1, axis2=2), scored.sum(axis=(1, 2)))
+        coverages = ratio(scored.sum(axis=(1, 2)), stacked[:, :2].sum(axis=(1, 2)))
+        pooled_draws = (draws(len(scored), seed) @ scored.reshape(-1, 4)).reshape(-1, 2, 2)
+        return cls(
+            subjects=len(stacked),
+            subjects_with_kappa=len(each),
+            mean_kappa=mean(each),
+            mean_kappa_bounds=mean_bounds(each, seed),
+            mean_agreement=mean(agreements),
+            mean_coverage=mean(coverages),
+            pooled=Score.of(stacked.sum(axis=0)),
+            pooled_kappa_bounds=bounds(kappas(pooled_draws)),
+        )
+
+
+def mean(values: NDArray[np.float64]) -> float | None:
+    return defined(ratio(np.nansum(values), np.isfinite(values).sum()))
+
+
+def draws(subjects: int, seed: int) -> NDArray[np.float64]:
+    """(resamples, subjects): how often each subject is drawn. One subject cannot be resampled."""
+    if subjects < 2:
+        return np.empty((0, subjects))
+    return np.random.default_rng(seed).multinomial(subjects, np.full(subjects, 1 / subjects), RESAMPLES).astype(float)
+
+
+def mean_bounds(values: NDArray[np.float64], seed: int) -> Bounds | None:
+    return bounds(ratio(draws(len(values), seed) @ values, len(values)))
+
+
+def bounds(values: NDArray[np.float64]) -> Bounds | None:
+    values = values[~np.isnan(values)]
+    if not len(values):
+        return None
+    low, high = np.quantile(values, [0.025, 0.975])
+    return float(low), float(high)

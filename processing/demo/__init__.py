@@ -1,0 +1,1 @@
+"""Drawn faces with scripted gaze, for the demo study and for tests."""

@@ -1,0 +1,54 @@
+"""A clip is one tracked recording as the classifier sees it, with or without a person's coding."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from processing.runs import runs_of
+from processing.tracking.landmarks import Array
+from processing.tracking.track import Track
+from processing.video.reader import Image
+
+NEUTRAL_WITHIN_MS = 500
+CLOSED, LONGEST_BLINK_MS = 0.45, 500  # Lids count as closed below this share of their usual gap.
+
+Describe = Callable[[Image, Array], Array]
+
+
+@dataclass(frozen=True)
+class Clip:
+    track: Track
+    neutral_ms: int | None = None  # on the video's clock
+
+    @cached_property
+    def blinks(self) -> NDArray[np.bool_]:
+        """Frames in which the lids are shut, and open again soon."""
+        track = self.track
+        blinks = np.zeros(len(track), bool)
+        if track.usable.any():
+            closed = track.usable & (track.openness < CLOSED * np.median(track.openness[track.usable]))
+            for start, end in zip(*runs_of(closed, True), strict=True):
+                blinks[start:end] = track.edges_ms[end] - track.edges_ms[start] <= LONGEST_BLINK_MS
+        return blinks
+
+    @cached_property
+    def neutral_frame(self) -> int | None:
+        """The frame that the user chose, or the nearest usable one. None if there is no choice, or none is near."""
+        track = self.track
+        if self.neutral_ms is None or not track.usable.any():
+            return None
+        frames = np.flatnonzero(track.usable)
+        gaps = np.maximum(track.edges_ms[frames] - self.neutral_ms, self.neutral_ms + 1 - track.edges_ms[frames + 1])
+        return int(frames[gaps.argmin()]) if gaps.min() <= NEUTRAL_WITHIN_MS else None
+
+    def describe(self, wanted: NDArray[np.bool_], *describers: Describe) -> list[Array]:
+        """Each describer's rows for the `wanted` frames, of which there is at least one. Reads a chunk at a time."""
+        parts = []
+        for chunk, frames in self.track.chunks():
+            if wanted[frames].any():
+                patches, shapes = self.track.patches(chunk)[wanted[frames]], self.track.shapes(chunk)[wanted[frames]]
+                parts.append([describe(patches, shapes) for describe in describers])
+        return [np.concatenate(column) for column in zip(*parts, strict=True)]

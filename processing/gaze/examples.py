@@ -1,0 +1,89 @@
+"""Gather training frames from coded clips, as differences from each clip's neutral."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from processing.codings.intervals import Codes, Gaze
+from processing.errors import InputError
+from processing.gaze.clips import Clip
+from processing.gaze.features import eye_features, mirrored_eye_features, patch_features
+from processing.tracking.landmarks import Array
+
+MOST_FRAMES = 100_000  # A larger study is thinned evenly to about this many before every m-th frame is taken.
+FEWEST_OF_A_CODE = 3  # among the frames that are taken
+
+
+class TooLittleError(InputError):
+    """The codings do not hold enough to learn from."""
+
+
+@dataclass(frozen=True)
+class CodedClip:
+    clip: Clip
+    codes: Codes
+    subject: int
+
+
+@dataclass(frozen=True)
+class Examples:
+    deltas: Array
+    is_at: NDArray[np.bool_]
+    subjects: NDArray[np.int64]
+    numbers: NDArray[np.int64]  # of the frames in their clips, after any thinning
+    offsets: Array  # each clip's mean, as a difference from its neutral
+
+    def every(self, stride: int) -> NDArray[np.bool_]:
+        chosen = self.numbers % stride == 0
+        for code, count in (("at", self.is_at[chosen].sum()), ("away", (~self.is_at[chosen]).sum())):
+            if count < FEWEST_OF_A_CODE:
+                raise too_little(code)
+        return chosen
+
+
+def too_little(code: str) -> TooLittleError:
+    return TooLittleError(
+        f"the codings to learn from have next to no '{code}' on frames where the eyes can be seen, "
+        "and a model needs examples of both 'at' and 'away'"
+    )
+
+
+def thinning(frames: int) -> int:
+    return max(1, round(frames / MOST_FRAMES))
+
+
+def gather(clips: Iterable[CodedClip], strides: Sequence[int], thin: int) -> dict[str, Examples | None]:
+    """Examples for each kind of features, from the frames that any of the `strides` takes."""
+    parts: dict[str, list[Examples]] = {"patch": [], "eyes": []}
+    for coded in clips:
+        clip = coded.clip
+        frames = np.arange(len(clip.track))
+        wanted = clip.track.usable & np.any([frames % (stride * thin) == 0 for stride in strides], axis=0)
+        if not wanted.any():
+            continue
+        patch, eyes, mirrored = clip.describe(wanted, patch_features, eye_features, mirrored_eye_features)
+        codes, numbers = coded.codes[wanted], frames[wanted] // thin
+        labelled = (codes == Gaze.AT) | (codes == Gaze.AWAY)
+
+        # The paper's neutral is made as it will be for a new person: the chosen frame, or else the mean.
+        chosen = patch if clip.neutral_frame is None else clip.describe(frames == clip.neutral_frame, patch_features)[0]
+        views = [("patch", patch - chosen.mean(axis=0), labelled)]
+        # The default's is the mean of the `at` frames. Mirroring about it is right wherever the parent sits.
+        open_eyes = labelled & ~clip.blinks[wanted]
+        if (at := open_eyes & (codes == Gaze.AT)).any():
+            views += [("eyes", side - side[at].mean(axis=0), open_eyes) for side in (eyes, mirrored)]
+
+        for kind, deltas, kept in views:
+            subjects = np.full(kept.sum(), coded.subject)
+            parts[kind].append(
+                Examples(deltas[kept], codes[kept] == Gaze.AT, subjects, numbers[kept], deltas.mean(axis=0)[None])
+            )
+    return {kind: joined(examples) for kind, examples in parts.items()}
+
+
+def joined(parts: list[Examples]) -> Examples | None:
+    if not parts:
+        return None
+    return Examples(*(np.concatenate(column) for column in zip(*(vars(part).values() for part in parts), strict=True)))

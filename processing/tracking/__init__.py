@@ -1,0 +1,1 @@
+"""Finding one person's face and following it with an Active Appearance Model."""

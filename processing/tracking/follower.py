@@ -1,0 +1,115 @@
+"""Follow one person from frame to frame: the AAM first, the networks when it is in doubt."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from processing.tracking.landmarks import EYES, LEFT_CORNER, RIGHT_CORNER, Array, face_centres, face_size
+from processing.tracking.networks import Square, settle_mesh
+from processing.tracking.patches import eye_patch
+from processing.tracking.people import Person, Sighting
+from processing.tracking.personal import PersonalModel
+from processing.tracking.pose import turn
+from processing.tracking.search import FaceSearch
+from processing.tracking.states import State
+from processing.tracking.warp import Window
+from processing.video.reader import Frame, Image
+
+CHECK_EVERY_MS = 1000  # The network checks even a fit that looks good, so that no drift lasts.
+RESIDUAL_ROOM, RESIDUAL_FLOOR, HOPELESS_RESIDUAL = 2.0, 0.01, 0.4
+AGREEMENT = 0.02  # the mean distance, in face sizes, within which a fit agrees with the network
+EAGER_MS, SEARCH_EVERY_MS = 1000, 100  # A lost face is sought in every frame at first, and then less often.
+
+
+@dataclass(frozen=True)
+class Observation:
+    state: State
+    shape: Array
+    pose: Array
+    patch: Image
+    from_network: bool  # the fit failed, so the shape is the network's
+
+
+class Follower:
+    def __init__(self, person: Person, others: list[Person], search: FaceSearch) -> None:
+        self.person, self.others, self.search = person, others, search
+        self.model = PersonalModel.build(person)
+        self.base_limit = min(RESIDUAL_ROOM * self.model.usual_residual + RESIDUAL_FLOOR, HOPELESS_RESIDUAL)
+        self.limit = self.base_limit
+        self.last: Observation | None = None  # in the frame before
+        self.confirmed: Sighting | None = None  # the network's latest sighting
+        self.seen_ms, self.searched_ms = 0, -SEARCH_EVERY_MS
+
+    def step(self, frame: Frame) -> Observation | None:
+        """The person's face in the next frame, if it is there."""
+        self.last = self._follow(frame, self.last) if self.last else None
+        if self.last is None and (face := self._find(frame)):
+            self.last = self._restart(frame, face)
+        if self.last:
+            self.seen_ms = frame.time_ms
+        return self.last
+
+    def _follow(self, frame: Frame, last: Observation) -> Observation | None:
+        assert self.confirmed
+        window = Window(frame.grey, last.shape)
+        fit = self.model.fit(window, last.shape)
+        if fit.residual <= self.limit and self.search.allows(*face_centres(fit.shape)):
+            seen = self._observe(window, fit.shape, from_network=False)
+            trusted = not last.from_network and frame.time_ms - self.confirmed.time_ms < CHECK_EVERY_MS
+            if trusted and seen.state == State.USABLE:
+                return seen
+        mesh = settle_mesh(frame.rgb, square_around(last.shape))
+        if self.search.believes(mesh):
+            face = Sighting.of(frame, mesh)
+            self.confirmed = moved_to(self.confirmed, square_around(last.shape))
+            if self._is_theirs(face):
+                return self._restart(frame, face)
+        return None
+
+    def _find(self, frame: Frame) -> Sighting | None:
+        if frame.time_ms - self.seen_ms > EAGER_MS and frame.time_ms - self.searched_ms < SEARCH_EVERY_MS:
+            return None
+        self.searched_ms = frame.time_ms
+        known = [*filter(None, [self.confirmed]), self.person.around(frame.time_ms)[-1]]
+        faces = self.search.faces(frame, [self.search.whole], [face.mesh.box for face in known])
+        theirs = [face for face in faces if self._is_theirs(face)]
+        return min(theirs, key=lambda face: self.person.judge(face, self.confirmed)[0], default=None)
+
+    def _is_theirs(self, face: Sighting) -> bool:
+        cost, possible = self.person.judge(face, self.confirmed)
+        return possible and all(cost <= other.judge(face)[0] for other in self.others)
+
+    def _restart(self, frame: Frame, face: Sighting) -> Observation:
+        """Start the fit again from the network's points, and keep it if it stays with them."""
+        self.confirmed = face
+        fit = self.model.fit(face.window, face.mesh.shape)
+        gaps = np.linalg.norm(fit.shape - face.mesh.shape, axis=1) / face_size(face.mesh.shape)
+        agrees = gaps.mean() <= 1.5 * AGREEMENT and gaps[EYES].mean() <= AGREEMENT
+        if not agrees or fit.residual > HOPELESS_RESIDUAL:
+            return self._observe(face.window, face.mesh.shape, from_network=True)
+        # The network has vouched for this residual, so one like it need not be asked about again.
+        self.limit = min(max(self.base_limit, 1.25 * fit.residual), HOPELESS_RESIDUAL)
+        return self._observe(face.window, fit.shape, from_network=False)
+
+    def _observe(self, window: Window, shape: Array, *, from_network: bool) -> Observation:
+        pose, patch = self.model.head.pose(shape), eye_patch(window, shape)
+        in_picture = (shape[EYES] >= 0).all() and (shape[EYES] < self.search.size).all()
+        if turn(pose) > 1:
+            state = State.TURNED
+        elif in_picture and self.model.eyes.visible(patch, pose[0]):
+            state = State.USABLE
+        else:
+            state = State.COVERED
+        return Observation(state, shape, pose, patch, from_network)
+
+
+def square_around(shape: Array) -> Square:
+    across = shape[RIGHT_CORNER] - shape[LEFT_CORNER]
+    size, roll = face_size(shape) / 0.97, float(np.arctan2(across[1], across[0]))
+    # A shape ends at the brows, and the network's square takes in the forehead.
+    x, y = face_centres(shape) + 0.08 * size * np.array([np.sin(roll), -np.cos(roll)])
+    return Square(float(x), float(y), size, roll)
+
+
+def moved_to(face: Sighting, box: Square) -> Sighting:
+    return replace(face, mesh=replace(face.mesh, box=box))

@@ -1,0 +1,114 @@
+"""The first pass over a video: who is in it, and whom to follow."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from processing.errors import InputError
+from processing.progress import Progress
+from processing.tracking.networks import Square
+from processing.tracking.people import Person, Sighting, sort_into_people
+from processing.tracking.search import FaceSearch
+from processing.tracking.target import Candidate, Pointer, Region, WhichFaceError
+from processing.video.reader import Video
+
+KEY_FRAME_GAP_MS = 700
+FEWEST_KEY_FRAMES, MOST_KEY_FRAMES = 80, 240
+TILE_EVERY = 25  # key frames
+CONFIDENT = 8.0  # the mesh's presence logit; patterns that merely resemble a face stay below it
+
+
+@dataclass(frozen=True)
+class Survey:
+    person: Person | None  # None when nobody is there
+    others: list[Person]
+
+
+def survey(video: Video, search: FaceSearch, pointer: Pointer | None, on_progress: Progress) -> Survey:
+    pointed = pointed_face(video, search, pointer) if pointer else None
+    frames = key_frame_faces(video, search, pointed, on_progress)
+    people = sort_into_people(frames)
+    person = owner(pointed, people) if pointed else longest_present(video, people, len(frames))
+    # A glimpse or two, never beside the person, is as likely to be the person with a hand over the face.
+    others = [other for other in people if person and other is not person and is_real(other)]
+    return Survey(person, [other for other in others if len(other.sightings) > 3 or other.frames_shared(person)])
+
+
+def key_frame_faces(
+    video: Video, search: FaceSearch, pointed: Sighting | None, on_progress: Progress
+) -> list[list[Sighting]]:
+    count = int(np.clip(video.duration_ms / KEY_FRAME_GAP_MS, FEWEST_KEY_FRAMES, MOST_KEY_FRAMES))
+    frames = []
+    expected = [pointed.mesh.box] if pointed else []
+    for number, frame in enumerate(video.spread(count)):
+        views = [search.whole, *(search.tiles if number % TILE_EVERY == 0 else [])]
+        frames.append(search.faces(frame, views, expected))
+        seen = [face.mesh.box for face in frames[-1] if face.mesh.presence > CONFIDENT]
+        # Look again where faces last were, and forget all but the last few places.
+        expected = [*seen, *(old for old in expected if all(old.distance(new) > 1.5 for new in seen))][:3]
+        on_progress(frame.time_ms / video.duration_ms)
+    return frames
+
+
+def pointed_face(video: Video, search: FaceSearch, pointer: Pointer) -> Sighting:
+    spot = Square(pointer.x * video.width, pointer.y * video.height, 1)
+    views = [Square(spot.x, spot.y, max(video.width, video.height) / zoom) for zoom in (1, 2, 4)]
+    faces = search.faces(video.frame_at(pointer.time_ms), views)
+    face = min(faces, key=lambda face: spot.distance(face.mesh.box), default=None)
+    if face is None or spot.distance(face.mesh.box) > 0.8:
+        raise InputError("no face was found where you pointed. Point again, on a frame that shows both eyes")
+    return face
+
+
+def owner(face: Sighting, people: list[Person]) -> Person:
+    verdicts = [(*person.judge(face), person) for person in people]
+    # A passing glimpse that was never joined to anyone must not take the place of someone who stays.
+    possible = [(cost + 0.3 / len(person.sightings), person) for cost, could, person in verdicts if could]
+    person = min(possible, key=lambda pair: pair[0])[1] if possible else Person()
+    person.add(face)
+    return person
+
+
+def is_real(person: Person) -> bool:
+    return sum(face.mesh.presence > CONFIDENT for face in person.sightings) >= min(3, len(person.sightings))
+
+
+def longest_present(video: Video, people: list[Person], key_frames: int) -> Person | None:
+    people = [person for person in people if is_real(person) and len(person.sightings) >= min(3, key_frames)]
+    if not people:
+        return None
+    first = people[0]
+    rivals = [other for other in people[1:] if stays(other, first, video)]
+    if rivals:
+        candidates = [as_candidate(video, person, key_frames) for person in (first, *rivals)]
+        raise WhichFaceError(sorted(candidates, key=lambda candidate: candidate.region.x))
+    return first
+
+
+def stays(other: Person, first: Person, video: Video) -> bool:
+    """Whether a second person is there too long to be passed over.
+
+    Someone who looks down or is in profile goes unseen for a while, so short gaps count as presence.
+    """
+    gaps = np.diff(other.times_ms)
+    present_ms = gaps[gaps <= max(5000, 2.5 * np.median(gaps))].sum() if len(gaps) else 0
+    return present_ms > video.duration_ms / 2 or other.frames_shared(first) > len(first.sightings) / 2
+
+
+def as_candidate(video: Video, person: Person, key_frames: int) -> Candidate:
+    size = np.array([video.width, video.height])
+    boxes = np.array([(face.mesh.box.x, face.mesh.box.y, face.mesh.box.side) for face in person.sightings])
+    reach = np.median(boxes[:, 2]) / 2
+    low = np.floor(100 * np.clip((np.quantile(boxes[:, :2], 0.02, axis=0) - reach) / size, 0, 1)) / 100
+    high = np.ceil(100 * np.clip((np.quantile(boxes[:, :2], 0.98, axis=0) + reach) / size, 0, 1)) / 100
+    # The clearest of the early sightings: a late one would cost decoding the whole video.
+    best = max(person.sightings[:12], key=lambda face: face.mesh.presence)
+    box = best.mesh.box
+    portrait = Square(box.x, box.y, 1.7 * box.side).crop(video.frame_at(best.time_ms).rgb, 160)
+    return Candidate(
+        Region(*low.tolist(), *(high - low).round(2).tolist()),
+        Pointer(best.time_ms, float(box.x / video.width), float(box.y / video.height)),
+        len(person.sightings) / key_frames,
+        cv2.imencode(".jpg", portrait[..., ::-1])[1].tobytes(),
+    )
