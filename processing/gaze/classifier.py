@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
+from processing.arrays import Array
 from processing.gaze.clips import Clip
 from processing.gaze.features import FEATURES
 from processing.gaze.neutral import NeutralFinder
-from processing.tracking.landmarks import Array
 
 FORMAT = 1
 BLOCK = 1024  # frames scored at once

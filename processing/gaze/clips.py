@@ -7,10 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from processing.arrays import Array, Image
 from processing.runs import runs_of
-from processing.tracking.landmarks import Array
 from processing.tracking.track import Track
-from processing.video.reader import Image
 
 NEUTRAL_WITHIN_MS = 500
 CLOSED, LONGEST_BLINK_MS = 0.45, 500  # Lids count as closed below this share of their usual gap.

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from processing.arrays import Array
 from processing.codings.intervals import Codes, Gaze
 from processing.errors import InputError
 from processing.gaze.clips import Clip
 from processing.gaze.features import eye_features, mirrored_eye_features, patch_features
-from processing.tracking.landmarks import Array
 
 MOST_FRAMES = 100_000  # A larger study is thinned evenly to about this many before every m-th frame is taken.
 FEWEST_OF_A_CODE = 3  # among the frames that are taken

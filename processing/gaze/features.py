@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from processing.arrays import Array, Image
 from processing.tracking.aam import standardised
-from processing.tracking.landmarks import EYES, Array, mirror_order, rows
+from processing.tracking.landmarks import EYES, mirror_order, rows
 from processing.tracking.patches import HEIGHT, WIDTH
-from processing.video.reader import Image
 
 GEOMETRY = EYES + rows(168, 197, 4, 98, 2, 327, 162, 389, 234, 454, 105, 334, 107, 336)
 GEOMETRY_WEIGHT = 1.5

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 from sklearn.decomposition import PCA
 
+from processing.arrays import Array
 from processing.codings.intervals import Codes, Gaze
 from processing.gaze.classifier import Classifier, Machine, Subspace
 from processing.gaze.clips import Clip
@@ -15,25 +16,11 @@ from processing.gaze.examples import CodedClip, Examples, TooLittleError, gather
 from processing.gaze.looks import as_coders_do, frame_by_frame
 from processing.gaze.neutral import NeutralFinder
 from processing.gaze.radial import RadialSubspace
-from processing.gaze.settings import CURVE_STRIDES, Settings
+from processing.gaze.settings import Settings, Variant
 from processing.gaze.spectral import SpectralRegression
 from processing.progress import Progress, ignore
-from processing.tracking.landmarks import Array
 
-# A variant is a subspace and the SVM's stride m.
-Variant = tuple[str, int]
-SUBSPACE_OF = {"default": "radial", "paper": "spectral"}
 RADIAL_STRIDE = 10
-
-
-def main_variant(settings: Settings) -> Variant:
-    return SUBSPACE_OF[settings.method], settings.svm_stride
-
-
-def all_variants(settings: Settings) -> list[Variant]:
-    """The run's own model, the paper's comparison of subspaces, and the learning curve."""
-    subspace, stride = main = main_variant(settings)
-    return list(dict.fromkeys([main, ("spectral", stride), ("pca", stride), *((subspace, m) for m in CURVE_STRIDES)]))
 
 
 @dataclass(frozen=True)

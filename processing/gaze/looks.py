@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.ndimage import median_filter
 
+from processing.arrays import Array
 from processing.codings.intervals import Codes, Gaze
 from processing.gaze.clips import Clip
 from processing.runs import runs_of
-from processing.tracking.landmarks import Array
 from processing.tracking.states import State
 
 BRIDGED_MS = 300

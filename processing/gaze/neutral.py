@@ -10,7 +10,7 @@ from scipy.stats import multivariate_normal
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
-from processing.tracking.landmarks import Array
+from processing.arrays import Array
 
 AWAY_CLUSTERS = 8
 MOST_FRAMES, MOST_CANDIDATES = 400, 120

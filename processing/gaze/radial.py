@@ -10,7 +10,7 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from processing.tracking.landmarks import Array
+from processing.arrays import Array
 
 
 class RadialSubspace(TransformerMixin, BaseEstimator):

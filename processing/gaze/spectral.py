@@ -11,7 +11,7 @@ from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils.extmath import svd_flip
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from processing.tracking.landmarks import Array
+from processing.arrays import Array
 
 
 class SpectralRegression(TransformerMixin, BaseEstimator):

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from processing.tracking.landmarks import Array, face_size
+from processing.arrays import Array
+from processing.tracking.landmarks import face_size
 from processing.tracking.warp import Window, spline_weights
 
 STIFFNESS = 0.002  # Keeps the spline from folding where two landmarks nearly meet, as the lids do.

@@ -7,8 +7,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from processing.arrays import Array
 from processing.tracking.aam import AppearanceModel
-from processing.tracking.landmarks import Array
 from processing.tracking.warp import Window, sample
 
 MAX_STEPS = 8

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from processing.tracking.landmarks import EYES, LEFT_CORNER, RIGHT_CORNER, Array, face_centres, face_size
+from processing.arrays import Array, Image
+from processing.tracking.landmarks import EYES, LEFT_CORNER, RIGHT_CORNER, face_centres, face_size
 from processing.tracking.networks import Square, settle_mesh
 from processing.tracking.patches import eye_patch
 from processing.tracking.people import Person, Sighting
@@ -13,7 +14,7 @@ from processing.tracking.pose import turn
 from processing.tracking.search import FaceSearch
 from processing.tracking.states import State
 from processing.tracking.warp import Window
-from processing.video.reader import Frame, Image
+from processing.video.reader import Frame
 
 CHECK_EVERY_MS = 1000  # The network checks even a fit that looks good, so that no drift lasts.
 RESIDUAL_ROOM, RESIDUAL_FLOOR, HOPELESS_RESIDUAL = 2.0, 0.01, 0.4

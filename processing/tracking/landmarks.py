@@ -5,9 +5,8 @@ Left and right are the picture's, not the person's.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.floating]
+from processing.arrays import Array
 
 # Each outline, as numbers of the mesh network's 468 points, in drawing order.
 OUTLINES = {

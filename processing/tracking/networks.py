@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
-from processing.tracking.landmarks import MESH_POINTS, Array
+from processing.arrays import Array, Image
+from processing.tracking.landmarks import MESH_POINTS
 from processing.tracking.weights import DETECTOR, MESH, read_weights
-from processing.video.reader import Image
 
 SIDE = 192  # Both networks take a square of this many pixels.
 GRID = 48  # The detector has one anchor in each cell of this grid.

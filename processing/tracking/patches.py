@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from processing.arrays import Array, Image
 from processing.tracking.aam import Modes, standardised
-from processing.tracking.landmarks import Array, face_size, rows
+from processing.tracking.landmarks import face_size, rows
 from processing.tracking.warp import Window, spline_weights
-from processing.video.reader import Image
 
 HEIGHT, WIDTH = 30, 100
 # Where the left half's landmarks lie in every person's patch, with their partners on the right.

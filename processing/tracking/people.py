@@ -11,8 +11,9 @@ import cv2
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from processing.arrays import Array
 from processing.tracking.aam import standardised
-from processing.tracking.landmarks import LEFT_EYE, MOUTH, RIGHT_EYE, Array
+from processing.tracking.landmarks import LEFT_EYE, MOUTH, RIGHT_EYE
 from processing.tracking.networks import Mesh, Square
 from processing.tracking.pose import angles, head_axes
 from processing.tracking.warp import Window

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from processing.arrays import Array
 from processing.tracking.aam import AppearanceModel
 from processing.tracking.fitting import Fit, Fitter, fit_coarse_to_fine
-from processing.tracking.landmarks import Array
 from processing.tracking.patches import EyeModel, eye_patch
 from processing.tracking.people import Person, Sighting
 from processing.tracking.pose import HeadModel, turn

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from processing.tracking.landmarks import RIGID, Array, rows
+from processing.arrays import Array
+from processing.tracking.landmarks import RIGID, rows
 
 MAX_YAW_DEG, MAX_PITCH_DEG = 50, 40
 LEFT, RIGHT = rows(33, 133, 162, 234), rows(263, 362, 389, 454)

@@ -5,8 +5,8 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from processing.arrays import Array
 from processing.runs import runs_of
-from processing.tracking.landmarks import Array
 from processing.tracking.pose import turn
 
 TURNING = 0.6  # of the pose limit

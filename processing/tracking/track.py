@@ -10,12 +10,12 @@ from typing import IO, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from processing.arrays import Array, Image
 from processing.errors import InputError
-from processing.tracking.landmarks import Array
 from processing.tracking.states import State
-from processing.video.reader import Image
 
 FORMAT = 1
+TRACKER_VERSION = 1  # Raise it when the same video would give another track, so that stored ones are not reused.
 CHUNK_FRAMES = 256
 
 

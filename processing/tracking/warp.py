@@ -5,8 +5,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from processing.tracking.landmarks import Array, face_size
-from processing.video.reader import Image
+from processing.arrays import Array, Image
+from processing.tracking.landmarks import face_size
 
 WINDOW_MARGIN = 0.3  # in face sizes, on each side of the shape
 MAX_WINDOW = 400  # pixels

@@ -14,8 +14,8 @@ import cv2
 import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
-from numpy.typing import NDArray
 
+from processing.arrays import Image
 from processing.errors import InputError
 
 # Real containers only: a playlist or a concatenation script can name other files.
@@ -24,8 +24,6 @@ MAX_PIXELS = 8192 * 4320
 MAX_HOURS = 6
 LUMA_FIRST = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "yuv411p", "nv12", "gray"}
 ENOUGH_KEY_FRAMES = 120
-
-Image = NDArray[np.uint8]
 
 
 class VideoError(InputError):
@@ -75,14 +73,24 @@ class Frame:
         frame = self.source
         if frame.format.name not in LUMA_FIRST:
             frame = self.video.reformatter.reformat(frame, format="gray")
-        plane = frame.planes[0]
-        rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)
-        return self.video.upright(rows[: frame.height, : frame.width])
+        return self.video.upright(pixels(frame.planes[0]))
 
     @cached_property
     def rgb(self) -> Image:
         frame = self.video.reformatter.reformat(self.source, format="rgb24", threads=1)
         return self.video.upright(np.asarray(frame.to_ndarray(), np.uint8))
+
+    def yuv(self, width: int, height: int) -> Image:
+        """Upright at this even size, as the three planes of `yuv420p` in one array. Only pixels are carried over."""
+        turns = self.video.quarter_turns
+        across, down = (height, width) if turns % 2 else (width, height)
+        frame = self.video.reformatter.reformat(self.source, across, down, "yuv420p", dst_color_range="MPEG", threads=1)
+        planes = [np.rot90(pixels(plane), turns).ravel() for plane in frame.planes]
+        return np.concatenate(planes).reshape(-1, width)
+
+
+def pixels(plane: av.video.plane.VideoPlane) -> Image:
+    return np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
 
 
 class Video:
@@ -100,8 +108,8 @@ class Video:
             stretch = stream.sample_aspect_ratio or 1
         self._first_pts = first.pts or 0
         self._stored_size = (max(1, round(first.width * stretch)), first.height)
-        self._quarter_turns = round(first.rotation / 90) % 4
-        self.width, self.height = self._stored_size[:: -1 if self._quarter_turns % 2 else 1]
+        self.quarter_turns = round(first.rotation / 90) % 4
+        self.width, self.height = self._stored_size[:: -1 if self.quarter_turns % 2 else 1]
         if self.width * self.height > MAX_PIXELS:
             raise VideoError(f"its pictures are {self.width}×{self.height}, and the limit is 8K. Export it smaller")
 
@@ -153,7 +161,7 @@ class Video:
     def upright(self, picture: Image) -> Image:
         if picture.shape[1::-1] != self._stored_size:
             picture = np.asarray(cv2.resize(picture, self._stored_size, interpolation=cv2.INTER_LINEAR), np.uint8)
-        return np.ascontiguousarray(np.rot90(picture, self._quarter_turns)) if self._quarter_turns else picture
+        return np.ascontiguousarray(np.rot90(picture, self.quarter_turns)) if self.quarter_turns else picture
 
     def _time_ms(self, pts: int) -> int:
         return round((pts - self._first_pts) * self._tick_ms)

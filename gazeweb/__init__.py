@@ -1,0 +1,1 @@
+"""The site: settings, URLs, the Celery app, the launcher and base templates."""

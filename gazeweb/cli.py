@@ -1,0 +1,56 @@
+"""The `gazeweb` command. Imports wait until they are needed, so that `track` starts without Django."""
+
+import os
+import signal
+import sys
+
+from processing.errors import InputError
+
+USAGE = """\
+./run [--port N]                                  start the site and its workers
+./run analyze FOLDER --out DIR [--method paper]   score and code the study that FOLDER/manifest.csv lists
+./run track VIDEO --out FILE [--region X,Y,W,H]   follow one face through a video
+./run changepassword EMAIL                        set a new password for an account
+./run test                                        run the tests
+
+Add --help to a command for its options. Any other word goes to Django's manage.py."""
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "gazeweb.settings")
+    # Each core has a worker, and sums that are split over threads would not repeat exactly.
+    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"))
+    for name in ("SIGINT", "SIGTERM"):
+        signal.signal(signal.Signals[name], signal.default_int_handler)
+    try:
+        dispatch(sys.argv[1:])
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def dispatch(words: list[str]) -> None:
+    if words[:1] in (["--help"], ["-h"]):
+        print(USAGE)
+    elif words[:1] == ["track"]:
+        from gazeweb.commands import track
+
+        track.main(words[1:])
+    elif not words or words[0].startswith("--port"):
+        from gazeweb.commands import serve
+
+        serve.main(words)
+    elif words[0] == "analyze":
+        import django
+
+        django.setup()
+        from gazeweb.commands import analyze
+
+        analyze.main(words[1:])
+    else:
+        from django.core.management import execute_from_command_line
+
+        execute_from_command_line(["./run", *words])

@@ -1,0 +1,1 @@
+"""The commands that `./run` offers besides those of Django."""

@@ -1,0 +1,9 @@
+"""Names for the kinds of array that the library passes around."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]  # of floats
+Image = NDArray[np.uint8]

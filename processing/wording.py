@@ -1,0 +1,25 @@
+"""How figures are spelt for people."""
+
+UNDEFINED = "undefined"
+
+
+def percent(share: float | None) -> str:
+    """One decimal, but never 100% or 0% for a share that only comes near."""
+    if share is None:
+        return UNDEFINED
+    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
+
+
+def decimal(value: float | None) -> str:
+    return UNDEFINED if value is None else f"{value:z.2f}".replace("-", "−")
+
+
+def clock(time_ms: int) -> str:
+    minutes, seconds = divmod(round(time_ms / 1000), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"
+
+
+def sentence(message: object) -> str:
+    """An error's message, which is written to follow a colon, made to stand alone."""
+    text = str(message)
+    return text[:1].upper() + text[1:] + ("" if text.endswith(".") else ".")

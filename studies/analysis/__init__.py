@@ -1,0 +1,1 @@
+"""What the machine found: tracks, runs, models and calibration sets."""

@@ -1,0 +1,1 @@
+"""The functions that jobs name. Only workers import them."""

@@ -1,0 +1,147 @@
+"""Once tracking has ended: decide who takes part, lay out the folds, and close the run after them."""
+
+from collections import defaultdict
+
+from django.db import transaction
+
+from processing.codings.intervals import Gaze
+from processing.errors import InputError
+from processing.wording import clock
+from studies.analysis.models import Entry, Run
+from studies.analysis.progress import LEARNING
+from studies.analysis.tasks.clips import human_codes, opened, track_of
+from studies.catalog.models import Person
+from studies.jobs.attempt import Attempt
+from studies.jobs.models import Job
+from studies.jobs.queueing import enqueue
+
+FEWEST_CODED_DYADS = 2
+OVERHANG_MS = 2000  # by which a coding may outlast its video without remark
+
+
+def plan(attempt: Attempt, run_id: int) -> None:
+    run = Run.objects.get(pk=run_id)
+    entries = list(run.entries.taking_part().select_related("track__job", "track__recording", "visit__dyad__lab"))
+    for entry in entries:
+        if problem := track_of(entry).problem:
+            entry.left_out = f"{track_of(entry).recording}: {problem}"
+    choose_cameras([entry for entry in entries if not entry.left_out])
+
+    folds: list[tuple[list[Entry], dict[str, object]]] = []
+    obstacles = []
+    for person in Person.values:
+        theirs = [entry for entry in entries if entry.person == person and not entry.left_out]
+        codes = {entry: check(entry) for entry in theirs}
+        if obstacle := theirs and learning_obstacle(codes, person):
+            obstacles.append(obstacle)
+            for entry in theirs:
+                entry.left_out = obstacle
+        elif theirs:
+            folds += lay_out(theirs)
+
+    fields = ["left_out", "note"]
+    if not folds:
+        Entry.objects.bulk_update(entries, fields)
+        raise InputError(obstacles[0] if obstacles else "there is no video that can be analysed")
+    with attempt.finishing():
+        jobs = []
+        for members, arguments in folds:
+            task = "studies.analysis.tasks.folds.fold"
+            jobs.append(enqueue(task, owner=run.owner, label=LEARNING, run_id=run_id, **arguments))
+            for entry in members:
+                entry.fold = jobs[-1]
+        Entry.objects.bulk_update(entries, [*fields, "fold"])
+        run.job = enqueue(f"{__name__}.close", owner=run.owner, after=jobs, run_id=run_id)
+        run.save(update_fields=["job"])
+
+
+def choose_cameras(entries: list[Entry]) -> None:
+    """Where several cameras show one person, take the one that sees the eyes for longest."""
+    cameras = defaultdict(list)
+    for entry in entries:
+        cameras[entry.visit_id, entry.person].append(entry)
+    for group in cameras.values():
+        best = max(group, key=usable_ms) if len(group) > 1 else group[0]
+        for entry in group:
+            if entry is not best:
+                other = track_of(best).recording
+                entry.left_out = f"{track_of(entry).recording}: {other} shows the same person's eyes for longer"
+
+
+def usable_ms(entry: Entry) -> float:
+    with track_of(entry).opened() as track:
+        return track_of(entry).usable_share * track.end_ms
+
+
+def check(entry: Entry) -> set[Gaze]:
+    """Note what looks amiss in an entry. Returns which of at and away its coder used on usable frames."""
+    with opened(entry) as clip:
+        codes = set(human_codes(entry, clip)[clip.track.usable].tolist()) & {Gaze.AT, Gaze.AWAY}
+        notes = []
+        if entry.neutral_ms is not None and clip.neutral_frame is None:
+            notes.append("The eyes cannot be seen at the chosen neutral frame, so the neutral was found automatically.")
+        video_ms = clip.track.end_ms + entry.offset_ms
+        if entry.human and (coding_ms := entry.human.intervals[-1].offset_ms) > video_ms + OVERHANG_MS:
+            notes.append(
+                f"The coding runs to {clock(coding_ms)}, but the video ends at {clock(max(video_ms, 0))}. "
+                "Check that they belong together, and that the video is whole."
+            )
+    entry.note = " ".join(notes)
+    return codes
+
+
+def learning_obstacle(codes: dict[Entry, set[Gaze]], person: str) -> str:
+    coded = [entry for entry, used in codes.items() if used]
+    count = len({entry.visit.dyad_id for entry in coded})
+    if count < FEWEST_CODED_DYADS:
+        return (
+            f"too few dyads: {'only one has' if count else 'none has'} both a usable video and a coding of the "
+            f"{person}. At least {FEWEST_CODED_DYADS} are needed, because each is scored by a model that learnt "
+            "from the others"
+        )
+    if len(used := set().union(*codes.values())) < 2:
+        return (
+            f"the codings of the {person} use only one code, '{Gaze(used.pop()).name.lower()}', where the eyes can be "
+            "seen. A model needs examples of both 'at' and 'away'"
+        )
+    return ""
+
+
+def lay_out(entries: list[Entry]) -> list[tuple[list[Entry], dict[str, object]]]:
+    """A fold for each coded dyad, which codes all its visits, and one on all of them for everyone else.
+
+    A video that is listed under two dyads would bring its labels in under the other name, so those leave together.
+    """
+    by_dyad, by_video = defaultdict(list), defaultdict(list)
+    for entry in entries:
+        by_dyad[entry.visit.dyad_id].append(entry)
+        by_video[footage(entry)].append(entry)
+    folds: list[tuple[list[Entry], dict[str, object]]] = []
+    uncoded = []
+    for dyad_id, members in by_dyad.items():
+        if not any(entry.human_id for entry in members):
+            uncoded += members
+            continue
+        unseen = {dyad_id}
+        for entry in members:
+            if twins := [twin for twin in by_video[footage(entry)] if twin.visit.dyad_id != dyad_id and twin.human_id]:
+                unseen |= {twin.visit.dyad_id for twin in twins}
+                entry.note = f"{entry.note} Another dyad has the same video, so it was not learnt from either.".strip()
+        folds.append((members, {"person": members[0].person, "unseen": sorted(unseen)}))
+    return [*folds, (uncoded, {"person": entries[0].person, "unseen": []})]
+
+
+def footage(entry: Entry) -> str:
+    return track_of(entry).recording.sha256
+
+
+def close(attempt: Attempt, run_id: int) -> None:
+    entries = Entry.objects.filter(run=run_id)
+    failed = entries.taking_part().filter(automatic=None).select_related("fold")
+    with transaction.atomic():
+        for entry in failed:
+            entry.left_out = (entry.fold.error if entry.fold else "") or "its part of the run was cancelled"
+            entry.save(update_fields=["left_out"])
+    if not entries.taking_part().exists():
+        folds = Job.objects.filter(awaited_by=attempt.job).exclude(error="")
+        raise InputError(folds.order_by("pk").values_list("error", flat=True).first() or "nobody could be coded")

@@ -1,0 +1,42 @@
+import json
+from base64 import b64encode
+from dataclasses import asdict
+from typing import Any
+
+from processing.tracking.states import State
+from processing.tracking.target import Candidate, Pointer, Region, WhichFaceError
+from processing.tracking.track import Track as TrackFile
+from processing.tracking.tracker import track_video
+from studies.analysis.models import Track
+from studies.catalog.files import local_copy, scratch_file, store
+from studies.catalog.recordings import ensure_checksum
+from studies.jobs.attempt import Attempt
+
+
+def track(attempt: Attempt, track_id: int) -> None:
+    row = Track.objects.get(pk=track_id)
+    settings, prefix = json.loads(row.settings), row.recording.visit.dyad.prefix
+    region = Region.parse(settings["region"]) if settings["region"] else None
+    pointer = Pointer(**settings["pointer"]) if settings["pointer"] else None
+    ensure_checksum(row.recording)
+    with local_copy(row.recording.video) as video, scratch_file(prefix) as out:
+        try:
+            track_video(video, out, region=region, pointer=pointer, on_progress=attempt.report)
+        except WhichFaceError as error:
+            row.candidates = [as_json(candidate) for candidate in error.candidates]
+            row.save(update_fields=["candidates"])
+            raise
+        with TrackFile(out) as result:
+            row.frames = len(result)
+            row.state_counts = {state.name.lower(): int((result.states == state).sum()) for state in State}
+        row.file = store(out, prefix, "track.npz")
+    with attempt.finishing():
+        row.save(update_fields=["file", "frames", "state_counts"])
+
+
+def as_json(candidate: Candidate) -> dict[str, Any]:
+    return {
+        "pointer": asdict(candidate.pointer),
+        "share": candidate.share,
+        "thumbnail": b64encode(candidate.thumbnail).decode(),
+    }

@@ -1,0 +1,37 @@
+"""Ask for a recording's track, which is made only if it is not stored already."""
+
+import json
+
+from django.db import transaction
+
+from processing.tracking.track import TRACKER_VERSION
+from studies.analysis.models import Track
+from studies.catalog.models import Recording
+from studies.jobs.queueing import enqueue
+
+TRACKING = "Tracking faces"
+
+
+def track_settings(recording: Recording) -> str:
+    settings = {"tracker": TRACKER_VERSION, "region": recording.region, "pointer": recording.pointer}
+    return json.dumps(settings, sort_keys=True)
+
+
+def current_track(recording: Recording) -> Track | None:
+    """Makes no query if the recording's tracks were prefetched."""
+    settings = track_settings(recording)
+    return next((track for track in recording.tracks.all() if track.settings == settings), None)
+
+
+@transaction.atomic
+def request_track(recording: Recording, owner: str) -> Track:
+    track, _ = Track.objects.select_for_update().get_or_create(recording=recording, settings=track_settings(recording))
+    ensure_job(track, owner)
+    return track
+
+
+def ensure_job(track: Track, owner: str) -> None:
+    """A track that failed is tried again, unless it is waiting for someone to choose a face."""
+    if not (track.file or track.candidates or (track.job and track.job.active)):
+        track.job = enqueue("studies.analysis.tasks.tracking.track", owner=owner, label=TRACKING, track_id=track.pk)
+        track.save(update_fields=["job"])

@@ -1,0 +1,125 @@
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from processing.gaze.settings import Settings
+from processing.tracking.target import Region
+from studies.analysis import runs
+from studies.analysis.demo import start_demo
+from studies.analysis.forms import MomentForm, PointerForm, RunForm
+from studies.analysis.models import Run
+from studies.analysis.tracks import current_track, request_track
+from studies.catalog.forms import RecordingForm
+from studies.catalog.models import Recording, Study
+from studies.catalog.recordings import request_playback
+from studies.catalog.views import accepted
+from studies.jobs.models import Job
+from studies.labs.access import Request, to_edit
+from studies.labs.models import EDITORS, Lab
+
+
+@require_POST
+def demo(request: Request) -> HttpResponse:
+    lab = Lab.objects.of(request.user, EDITORS).first()
+    if lab is None:
+        raise PermissionDenied
+    with transaction.atomic():
+        Lab.objects.select_for_update().get(pk=lab.pk)
+        made = Run.objects.filter(study__owner=lab, study__synthetic=True).first()
+        return redirect(made or start_demo(lab, request.user))
+
+
+def under_way(request: Request, study: Study) -> Run | None:
+    """A second press of the button leads to the run that the first one started. Call this in a transaction."""
+    runs.lock(study)
+    if run := study.runs.active().first():
+        messages.info(request, f"{run} is still going. Cancel it if you want to start another.")
+    return run
+
+
+@require_POST
+def start_run(request: Request, study_id: int) -> HttpResponse:
+    study = to_edit(request, Study.objects, study_id)
+    if not accepted(request, form := RunForm(request.POST)):
+        return redirect(study)
+    with transaction.atomic():
+        return redirect(under_way(request, study) or runs.start_run(study, Settings(**form.cleaned_data), request.user))
+
+
+@require_POST
+def repeat_run(request: Request, run_id: int) -> HttpResponse:
+    run = to_edit(request, Run.objects, run_id)
+    with transaction.atomic():
+        return redirect(under_way(request, run.study) or runs.repeat_run(run, request.user))
+
+
+@require_POST
+def cancel_run(request: Request, run_id: int) -> HttpResponse:
+    run = to_edit(request, Run.objects, run_id)
+    runs.cancel_run(run)
+    return redirect(run)
+
+
+@transaction.atomic
+def track_anew(recording: Recording) -> None:
+    """Ask for the track that the recording's settings now call for, and stop any that they called for before."""
+    wanted = request_track(recording, recording.owner)
+    outdated = recording.tracks.exclude(pk=wanted.pk).filter(entries=None).values("job")
+    Job.objects.active().filter(pk__in=outdated).end(Job.Status.CANCELLED)
+    request_playback(recording)
+
+
+@require_POST
+def track_recording(request: Request, recording_id: int) -> HttpResponse:
+    recording = to_edit(request, Recording.objects, recording_id)
+    track_anew(recording)
+    return redirect(recording)
+
+
+@require_POST
+def edit_recording(request: Request, recording_id: int) -> HttpResponse:
+    recording = to_edit(request, Recording.objects, recording_id)
+    offset_before = recording.offset_ms
+    if accepted(request, form := RecordingForm(request.POST, instance=recording)):
+        if "region" in form.changed_data:
+            recording.pointer = None
+        if recording.neutral_ms is not None:  # It stays on the same frame.
+            recording.neutral_ms += recording.offset_ms - offset_before
+        recording.save(update_fields=[*form.fields, "pointer", "neutral_ms"])
+        track_anew(recording)
+        messages.success(request, "Saved. It applies from the next run on.")
+    return redirect(recording)
+
+
+@require_POST
+def point_out_face(request: Request, recording_id: int) -> HttpResponse:
+    recording = to_edit(request, Recording.objects, recording_id)
+    form = PointerForm(request.POST)
+    if "clear" in request.POST or accepted(request, form):
+        recording.pointer = None if "clear" in request.POST else form.cleaned_data
+        spot = recording.pointer
+        if spot and recording.region and not Region.parse(recording.region).holds(spot["x"], spot["y"]):
+            recording.region = ""
+        recording.save(update_fields=["pointer", "region"])
+        track_anew(recording)
+    return redirect(recording)
+
+
+@require_POST
+def choose_neutral(request: Request, recording_id: int) -> HttpResponse:
+    recording = to_edit(request, Recording.objects, recording_id)
+    if "clear" in request.POST:
+        recording.neutral_ms = None
+        messages.success(request, "From the next run on, the neutral is found automatically.")
+    elif accepted(request, form := MomentForm(request.POST)):
+        track, time_ms = current_track(recording), form.cleaned_data["time_ms"]
+        if track and track.usable_at(time_ms):
+            recording.neutral_ms = time_ms + recording.offset_ms
+            messages.success(request, "From the next run on, that frame is the neutral.")
+        else:
+            messages.error(request, "The eyes were not tracked in that frame. Choose one that shows them clearly.")
+    recording.save(update_fields=["neutral_ms"])
+    return redirect(recording)

@@ -1,0 +1,1 @@
+"""What was recorded: studies, dyads, consent, visits, recordings, upload and playback."""

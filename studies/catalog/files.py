@@ -1,0 +1,44 @@
+"""Move files between Django's storage and the local disk that decoders need."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from uuid import uuid4
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db.models.fields.files import FieldFile
+
+
+@contextmanager
+def local_copy(stored: FieldFile) -> Iterator[Path]:
+    """A path from which a stored file can be read. This is the only code that knows that storage is a disk."""
+    yield Path(stored.path)
+
+
+@contextmanager
+def scratch_file(prefix: str) -> Iterator[Path]:
+    """A path to write to. It lies under the prefix, so that what a killed worker leaves is not lost track of."""
+    folder = Path(default_storage.path(prefix))
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix="scratch-", dir=folder) as scratch:
+        yield Path(scratch) / "file"
+
+
+class Movable(File):
+    def temporary_file_path(self) -> str:
+        """Tells the storage that it may move the file instead of copying it."""
+        return str(self.name)
+
+
+def store(path: Path, prefix: str, kind: str, *, move: bool = True) -> str:
+    """Put a file into storage under a name that no user chose, and return that name."""
+    with path.open("rb") as source:
+        return default_storage.save(f"{prefix}/{uuid4().hex}-{kind}", (Movable if move else File)(source))
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

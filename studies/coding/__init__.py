@@ -1,0 +1,1 @@
+"""What people saw: schemes, codings and assignments."""

@@ -1,0 +1,140 @@
+"""A run's files. The browser offers them one by one or zipped, and `analyze` writes them to a folder."""
+
+import io
+import json
+import re
+import zipfile
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from urllib.parse import quote
+
+from processing.codings.agreement import Score, Summary
+from processing.codings.plain import write_plain
+from processing.tables import write_table
+from studies.analysis.models import Entry
+from studies.reports.results import Outcome, Results
+
+RECORD = "run.json"
+SCORE = ("frames", "coverage", "kappa", "agreement", "coverage_at", "coverage_away")
+SUMMARY = (
+    *("subjects", "subjects_with_kappa", "mean_kappa", "mean_kappa_low", "mean_kappa_high"),
+    *("mean_agreement", "mean_coverage", "pooled_kappa_low", "pooled_kappa_high"),
+    *(f"pooled_{name}" for name in SCORE),
+)
+DESCRIPTIONS = {
+    "subjects.csv": "Kappa, agreement and coverage for each subject",
+    "summary.csv": "The mean and pooled figures, with their intervals",
+    "confusion.csv": "Each subject's frames, by the coder's code and the model's",
+    "comparison.csv": "The figures for each subspace",
+    "learning_curve.csv": "The figures for each m",
+    "left_out.csv": "Who was left out, and why",
+    RECORD: "The run's settings, inputs and software versions",
+}
+
+
+def run_files(results: Results) -> dict[str, Callable[[], bytes]]:
+    """Each file's path, and a function that gives its content."""
+    files = {
+        "subjects.csv": partial(subjects, results),
+        "summary.csv": partial(summary, results),
+        "confusion.csv": partial(confusion, results),
+        "comparison.csv": partial(outcomes, results, "comparison"),
+        "learning_curve.csv": partial(outcomes, results, "curve"),
+        "left_out.csv": partial(left_out, results),
+    } | {coding_path(entry): partial(automatic_coding, entry) for entry in results.coded}
+    return files | {RECORD: partial(record, results, list(files))}
+
+
+def zipped(results: Results) -> bytes:
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in run_files(results).items():
+            archive.writestr(name, content())
+    return out.getvalue()
+
+
+def path_part(name: str) -> str:
+    """A name as one part of a path on any system. What it may not hold is spelt as in a URL, so no two names meet."""
+    return re.sub(r'[\x00-\x1f/\\:*?"<>|%]|^\.|\.$', lambda match: quote(match[0], safe="").replace(".", "%2E"), name)
+
+
+def coding_path(entry: Entry) -> str:
+    dyad = entry.visit.dyad
+    parts = (dyad.lab.name, dyad.pseudonym, f"{entry.visit.label}-{entry.person}.csv")
+    return "/".join(["codings", *map(path_part, parts)])
+
+
+def automatic_coding(entry: Entry) -> bytes:
+    assert entry.automatic
+    return write_plain(entry.automatic.intervals)
+
+
+def score_cells(score: Score) -> list[object]:
+    return [getattr(score, name) for name in SCORE]
+
+
+def summary_cells(summary: Summary) -> list[object]:
+    return [
+        *(summary.subjects, summary.subjects_with_kappa, summary.mean_kappa),
+        *(summary.mean_kappa_bounds or (None, None)),
+        *(summary.mean_agreement, summary.mean_coverage),
+        *(summary.pooled_kappa_bounds or (None, None)),
+        *score_cells(summary.pooled),
+    ]
+
+
+def subjects(results: Results) -> bytes:
+    rows = (
+        (s.dyad.lab.name, s.dyad.pseudonym, s.person, *score_cells(s.score), s.score.why_undefined)
+        for s in results.subjects
+    )
+    return write_table(["lab", "dyad", "person", *SCORE, "why_undefined"], rows)
+
+
+def summary(results: Results) -> bytes:
+    return write_table(["person", *SUMMARY], ((g.person, *summary_cells(g.summary)) for g in results.groups))
+
+
+def outcomes(results: Results, kind: str) -> bytes:
+    rows = []
+    for group in results.groups:
+        found: list[Outcome] = getattr(group, kind)
+        rows += [(group.person, each.subspace, each.stride, *summary_cells(each.summary)) for each in found]
+    return write_table(["person", "subspace", "m", *SUMMARY], rows)
+
+
+def confusion(results: Results) -> bytes:
+    codes = list(enumerate(("at", "away", "uncodable")))
+    rows = (
+        (s.dyad.lab.name, s.dyad.pseudonym, s.person, human, model, int(s.table[row, column]))
+        for s in results.subjects
+        for row, human in codes
+        for column, model in codes
+    )
+    return write_table(["lab", "dyad", "person", "human", "model", "frames"], rows)
+
+
+def identity(entry: Entry) -> dict[str, object]:
+    visit = entry.visit
+    return {"lab": visit.dyad.lab.name, "dyad": visit.dyad.pseudonym, "visit": visit.label, "person": entry.person}
+
+
+def left_out(results: Results) -> bytes:
+    rows = ((*identity(entry).values(), entry.left_out) for entry in results.left_out)
+    return write_table(["lab", "dyad", "visit", "person", "reason"], rows)
+
+
+def record(results: Results, files: list[str]) -> bytes:
+    run = results.run
+    columns = ("pk", "track__recording__sha256", "track__settings", "human__coding__role", "human__number")
+    sources = {pk: rest for pk, *rest in run.entries.values_list(*columns)}
+    inputs = []
+    for entry in results.coded:
+        sha256, tracker, role, version = sources[entry.pk]
+        given = {"video_sha256": sha256, "tracking": json.loads(tracker), "coding": role, "coding_version": version}
+        times = {"offset_ms": entry.offset_ms, "neutral_ms": entry.neutral_ms, "note": entry.note}
+        inputs.append(identity(entry) | given | times)
+    about = {"format": 1, "study": run.study.name, "synthetic": run.study.synthetic, "run": run.number}
+    about |= {"settings": asdict(run.settings), "codes": run.meanings, "versions": run.versions}
+    return json.dumps(about | {"inputs": inputs, "files": files}, indent=2, ensure_ascii=False).encode()

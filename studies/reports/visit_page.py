@@ -1,0 +1,95 @@
+"""A visit's review page: the video with its mesh, the codings as timelines, and the forms that add to them."""
+
+from typing import Any
+
+from django.db.models import Prefetch
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from processing.codings.agreement import Score
+from processing.codings.intervals import in_meanings
+from studies.analysis.models import Entry, Track
+from studies.catalog.forms import ConsentForm, RecordingForm
+from studies.catalog.models import Person, Recording, Visit
+from studies.coding.forms import CodingForm
+from studies.coding.models import Coding, CodingVersion, Scheme
+from studies.jobs.models import Job
+from studies.labs.access import Request, may_edit, to_see
+from studies.reports.results import Subject
+from studies.reports.status import Status
+
+
+@require_safe
+def visit_page(request: Request, visit_id: int) -> HttpResponse:
+    visit = to_see(request, Visit.objects, visit_id)
+    may_watch = Visit.objects.watchable_by(request.user).filter(pk=visit_id).exists()
+    tracks = Prefetch("tracks", Track.objects.select_related("job"))
+    recordings = Recording.objects.visible_to(request.user).filter(visit=visit).prefetch_related(tracks)
+    statuses = [Status.of(recording) for recording in recordings.select_related("playback_job")]
+    versions = Prefetch("versions", CodingVersion.objects.defer("rows"))
+    codings = list(Coding.objects.visible_to(request.user).human().filter(visit=visit).prefetch_related(versions))
+    entries = visit.entries.filter(run__job__status=Job.Status.DONE).exclude(automatic=None).order_by("-run__number")
+    results = list(entries.select_related("run", "track"))
+
+    asked = next((entry for entry in results if str(entry.pk) == request.GET.get("entry")), None)
+    shown = choose_recording(statuses, request.GET.get("recording"), asked)
+    person = asked.person if asked else shown.recording.person if shown else Person.INFANT
+    results = [entry for entry in results if entry.person == person]
+    entry = asked or next(iter(results), None)
+    context = {
+        "visit": visit,
+        "study": visit.study,
+        "may_watch": may_watch,
+        "may_edit": may_edit(request, Visit.objects, visit_id),
+        "statuses": statuses,
+        "shown": shown,
+        "codings": codings,
+        "results": results,
+        "entry": entry,
+        "score": score_of(entry),
+        "review": review_data(visit, shown, [coding for coding in codings if coding.person == person], entry),
+        "coding_form": CodingForm(visit.study),
+        "consent_form": ConsentForm(initial={"consent": visit.dyad.consent}),
+        "recording_form": RecordingForm(instance=shown.recording, auto_id="recording_%s") if shown else None,
+        "people": Person.choices,
+    }
+    return render(request, "reports/visit.html", context)
+
+
+def choose_recording(statuses: list[Status], wanted: str | None, entry: Entry | None) -> Status | None:
+    if entry and entry.track:
+        wanted = str(entry.track.recording_id)
+    chosen = [status for status in statuses if str(status.recording.pk) == wanted]
+    return next(iter(chosen or [status for status in statuses if not status.recording.set_aside_at]), None)
+
+
+def score_of(entry: Entry | None) -> Score | None:
+    return Subject(entry.visit.dyad, entry.person, [entry]).score if entry and entry.tables else None
+
+
+def review_data(visit: Visit, shown: Status | None, codings: list[Coding], entry: Entry | None) -> dict[str, Any]:
+    """What the page's script draws. All times are on the visit's clock."""
+    meanings = Scheme.meanings_in(visit.study)
+    scored = entry.human if entry else None
+    lanes = []
+    for coding in codings:
+        latest = list(coding.versions.all())[-1]
+        if not coding.set_aside_at and latest != scored:
+            lanes.append({"kind": "human", "label": str(coding), "rows": in_meanings(latest.intervals, meanings)})
+    if entry and scored:
+        current = (
+            not scored.coding.set_aside_at and not scored.coding.versions.filter(number__gt=scored.number).exists()
+        )
+        label = str(scored.coding) if current else f"{scored.coding}, as in {entry.run}"
+        lanes.append({"kind": "scored", "label": label, "rows": in_meanings(scored.intervals, entry.run.meanings)})
+    if entry and entry.automatic:
+        lanes.append({"kind": "automatic", "label": str(entry.automatic.coding), "rows": entry.automatic.rows})
+    track = shown.track if shown else None
+    return {
+        "lanes": lanes,
+        "offsetMs": shown.recording.offset_ms if shown else 0,
+        "durationMs": shown.recording.duration_ms if shown else None,
+        "track": reverse("track_frames", args=[track.pk]) if track and track.file else None,
+    }
