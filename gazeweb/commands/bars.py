@@ -15,7 +15,8 @@ def progress_bar(label: str) -> Iterator[Progress]:
     with tqdm(desc=label, total=1000, bar_format=layout, mininterval=pause, miniters=0, delay=0.01) as bar:
 
         def show(share: float) -> None:
-            bar.mininterval = pause if bar.n > 0 and share < 1 else 0
+            if share == 1:
+                bar.delay = 0  # Even a step that was over at once leaves its finished bar.
             bar.update(round(1000 * share) - bar.n)
 
         yield show

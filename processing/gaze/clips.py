@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from processing.arrays import Array, Image
 from processing.runs import runs_of
+from processing.tracking.states import State
 from processing.tracking.track import Track
 
 NEUTRAL_WITHIN_MS = 500
@@ -28,7 +29,9 @@ class Clip:
         track = self.track
         blinks = np.zeros(len(track), bool)
         if track.usable.any():
-            closed = track.usable & (track.openness < CLOSED * np.median(track.openness[track.usable]))
+            # Shut eyes that no key frame showed are taken for hidden ones by the tracker.
+            facing = track.usable | (track.states == State.COVERED)
+            closed = facing & (track.openness < CLOSED * np.median(track.openness[track.usable]))
             for start, end in zip(*runs_of(closed, True), strict=True):
                 blinks[start:end] = track.edges_ms[end] - track.edges_ms[start] <= LONGEST_BLINK_MS
         return blinks

@@ -77,12 +77,20 @@ class Fold:
 def fit_subspace(name: str, examples: Examples, settings: Settings) -> Subspace:
     chosen = examples.every(RADIAL_STRIDE if name == "radial" else settings.subspace_stride)
     deltas, is_at = examples.deltas[chosen], examples.is_at[chosen]
-    if name == "radial":
-        projection = RadialSubspace().fit(deltas, is_at).projection_
-        finder = NeutralFinder.learn(deltas @ projection, is_at, examples.offsets @ projection, settings.seed)
-        return Subspace("eyes", projection, finder)
+    if name == "spectral":
+        spectral = SpectralRegression(settings.dimensions, settings.neighbours, settings.weighting, settings.ridge)
+        return Subspace("patch", spectral.fit(deltas, is_at, examples.subjects[chosen]).projection_, None)
     if name == "pca":
-        pca = PCA(min(settings.dimensions, len(deltas)), svd_solver="covariance_eigh").fit(deltas)
-        return Subspace("patch", pca.components_.T, None)
-    spectral = SpectralRegression(settings.dimensions, settings.neighbours, settings.weighting, settings.ridge)
-    return Subspace("patch", spectral.fit(deltas, is_at, examples.subjects[chosen]).projection_, None)
+        return Subspace("patch", principal_axes(deltas, settings.dimensions), None)
+
+    radial = RadialSubspace().fit(deltas, is_at).projection_
+    finder = NeutralFinder.learn(deltas @ radial, is_at, examples.offsets @ radial, settings.seed)
+    # The radial axes fit the training people closely, the more so the fewer they are. The principal axes have seen
+    # no label, and given equal weight they still notice a look that is unlike any in training.
+    principal = principal_axes(deltas, settings.dimensions - radial.shape[1])
+    weight = np.sqrt((deltas @ radial).var(axis=0).sum() / ((deltas @ principal).var(axis=0).sum() + 1e-12))
+    return Subspace("eyes", np.hstack([radial, weight * principal]), finder)
+
+
+def principal_axes(deltas: Array, count: int) -> Array:
+    return PCA(min(count, len(deltas)), svd_solver="covariance_eigh").fit(deltas).components_.T

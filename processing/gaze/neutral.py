@@ -45,7 +45,17 @@ class NeutralFinder:
         )
 
     def find(self, points: Array, known_at: Array | None = None) -> Array:
-        """The expected neutral of a recording's `points`. `known_at` is a point that the user says is `at`."""
+        """The expected neutral of a recording's `points`. `known_at` is a point that the user says is `at`.
+
+        The search is in the leading dimensions, which this was learnt on. In any further ones, the neutral is the
+        mean of the frames that lie near it in those.
+        """
+        size = len(self.at_covariance)
+        centre = self._search(points[:, :size], None if known_at is None else known_at[:size])
+        nearness = softmax(log_normal(points[:, :size] - centre, 2 * self.at_covariance))
+        return np.concatenate([centre, nearness @ points[:, size:]])
+
+    def _search(self, points: Array, known_at: Array | None) -> Array:
         frames = thinned(points, MOST_FRAMES)
         candidates = np.vstack([points.mean(axis=0), thinned(points, MOST_CANDIDATES)])
         for _ in range(2):  # Each candidate moves to the middle of the frames that it would call `at`.

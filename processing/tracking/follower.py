@@ -13,6 +13,7 @@ from processing.tracking.personal import PersonalModel
 from processing.tracking.pose import turn
 from processing.tracking.search import FaceSearch
 from processing.tracking.states import State
+from processing.tracking.survey import thumbnail
 from processing.tracking.warp import Window
 from processing.video.reader import Frame
 
@@ -20,6 +21,7 @@ CHECK_EVERY_MS = 1000  # The network checks even a fit that looks good, so that 
 RESIDUAL_ROOM, RESIDUAL_FLOOR, HOPELESS_RESIDUAL = 2.0, 0.01, 0.4
 AGREEMENT = 0.02  # the mean distance, in face sizes, within which a fit agrees with the network
 EAGER_MS, SEARCH_EVERY_MS = 1000, 100  # A lost face is sought in every frame at first, and then less often.
+PORTRAIT_PIXELS = 72
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Follower:
         self.last: Observation | None = None  # in the frame before
         self.confirmed: Sighting | None = None  # the network's latest sighting
         self.seen_ms, self.searched_ms = 0, -SEARCH_EVERY_MS
+        self.portrait = b""  # from the frame in which the head was least turned, roughly
+        self._portrait_turn = np.inf
 
     def step(self, frame: Frame) -> Observation | None:
         """The person's face in the next frame, if it is there."""
@@ -48,6 +52,9 @@ class Follower:
             self.last = self._restart(frame, face)
         if self.last:
             self.seen_ms = frame.time_ms
+            if self.last.state == State.USABLE and turn(self.last.pose) < self._portrait_turn - 0.15:
+                self._portrait_turn = turn(self.last.pose).item()
+                self.portrait = thumbnail(frame, square_around(self.last.shape), PORTRAIT_PIXELS)
         return self.last
 
     def _follow(self, frame: Frame, last: Observation) -> Observation | None:

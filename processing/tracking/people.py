@@ -120,7 +120,8 @@ def sort_into_people(frames: list[list[Sighting]]) -> list[Person]:
     for faces in filter(None, frames):
         verdicts = np.array([[person.judge(face) for face in faces] for person in people]).reshape(-1, len(faces), 2)
         costs, possible = verdicts[..., 0], verdicts[..., 1]
-        owners = {column: people[row] for row, column in zip(*linear_sum_assignment(costs)) if possible[row, column]}
+        pairs = zip(*linear_sum_assignment(costs), strict=True)
+        owners = {column: people[row] for row, column in pairs if possible[row, column]}
         for column, face in enumerate(faces):
             if column not in owners:
                 owners[column] = Person()

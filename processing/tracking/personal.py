@@ -6,8 +6,9 @@ import numpy as np
 
 from processing.arrays import Array
 from processing.tracking.aam import AppearanceModel
+from processing.tracking.eyes import EyeModel
 from processing.tracking.fitting import Fit, Fitter, fit_coarse_to_fine
-from processing.tracking.patches import EyeModel, eye_patch
+from processing.tracking.patches import eye_patch
 from processing.tracking.people import Person, Sighting
 from processing.tracking.pose import HeadModel, turn
 from processing.tracking.survey import CONFIDENT
@@ -30,8 +31,9 @@ class PersonalModel:
         keys = keep(person.sightings, [face.mesh.presence > CONFIDENT for face in person.sightings])
         keys = keep(keys, [turn(face.pose) < 1 for face in keys])
         patches = np.array([eye_patch(face.window, face.mesh.shape) for face in keys])
-        eyes = EyeModel.learn(patches, np.array([face.pose[0] for face in keys]))
-        keys = keep(keys, [eyes.visible(patch, face.pose[0]) for patch, face in zip(patches, keys, strict=True)])
+        yaws_deg, presences = np.array([(face.pose[0], face.mesh.presence) for face in keys]).T
+        eyes = EyeModel.learn(patches, yaws_deg, presences)
+        keys = keep(keys, list(map(eyes.visible, patches, yaws_deg)))
 
         windows, shapes = [face.window for face in keys], np.array([face.mesh.shape for face in keys])
         # Few examples get few modes: a model that knew each by heart would make every new frame look wrong.

@@ -11,7 +11,7 @@ from processing.tracking.networks import Square
 from processing.tracking.people import Person, Sighting, sort_into_people
 from processing.tracking.search import FaceSearch
 from processing.tracking.target import Candidate, Pointer, Region, WhichFaceError
-from processing.video.reader import Video
+from processing.video.reader import Frame, Video
 
 KEY_FRAME_GAP_MS = 700
 FEWEST_KEY_FRAMES, MOST_KEY_FRAMES = 80, 240
@@ -81,7 +81,7 @@ def longest_present(video: Video, people: list[Person], key_frames: int) -> Pers
     first = people[0]
     rivals = [other for other in people[1:] if stays(other, first, video)]
     if rivals:
-        candidates = [as_candidate(video, person, key_frames) for person in (first, *rivals)]
+        candidates = [as_candidate(video, person) for person in (first, *rivals)]
         raise WhichFaceError(sorted(candidates, key=lambda candidate: candidate.region.x))
     return first
 
@@ -89,14 +89,17 @@ def longest_present(video: Video, people: list[Person], key_frames: int) -> Pers
 def stays(other: Person, first: Person, video: Video) -> bool:
     """Whether a second person is there too long to be passed over.
 
-    Someone who looks down or is in profile goes unseen for a while, so short gaps count as presence.
+    Someone who looks down or is in profile goes unseen for a while. So short gaps count as presence, and a face that
+    is seen nearly as often as the first, over the same stretch, is taken to be there as long.
     """
     gaps = np.diff(other.times_ms)
     present_ms = gaps[gaps <= max(5000, 2.5 * np.median(gaps))].sum() if len(gaps) else 0
-    return present_ms > video.duration_ms / 2 or other.frames_shared(first) > len(first.sightings) / 2
+    meanwhile = ((other.times_ms >= first.times_ms[0]) & (other.times_ms <= first.times_ms[-1])).sum()
+    throughout = np.ptp(other.times_ms) > video.duration_ms / 2 and len(other.sightings) > 0.4 * len(first.sightings)
+    return bool(present_ms > video.duration_ms / 2 or meanwhile > len(first.sightings) / 2 or throughout)
 
 
-def as_candidate(video: Video, person: Person, key_frames: int) -> Candidate:
+def as_candidate(video: Video, person: Person) -> Candidate:
     size = np.array([video.width, video.height])
     boxes = np.array([(face.mesh.box.x, face.mesh.box.y, face.mesh.box.side) for face in person.sightings])
     reach = np.median(boxes[:, 2]) / 2
@@ -105,10 +108,14 @@ def as_candidate(video: Video, person: Person, key_frames: int) -> Candidate:
     # The clearest of the early sightings: a late one would cost decoding the whole video.
     best = max(person.sightings[:12], key=lambda face: face.mesh.presence)
     box = best.mesh.box
-    portrait = Square(box.x, box.y, 1.7 * box.side).crop(video.frame_at(best.time_ms).rgb, 160)
     return Candidate(
         Region(*low.tolist(), *(high - low).round(2).tolist()),
         Pointer(best.time_ms, float(box.x / video.width), float(box.y / video.height)),
-        len(person.sightings) / key_frames,
-        cv2.imencode(".jpg", portrait[..., ::-1])[1].tobytes(),
+        thumbnail(video.frame_at(best.time_ms), box, 160),
     )
+
+
+def thumbnail(frame: Frame, face: Square, pixels: int) -> bytes:
+    """A JPEG of the head."""
+    head = Square(face.x, face.y, 1.7 * face.side).crop(frame.rgb, pixels)
+    return cv2.imencode(".jpg", head[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()

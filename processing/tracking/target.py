@@ -52,7 +52,6 @@ class Candidate:
 
     region: Region
     pointer: Pointer
-    share: float  # of the video in which the face was seen
     thumbnail: bytes  # JPEG
 
 
@@ -60,4 +59,4 @@ class WhichFaceError(InputError):
     def __init__(self, candidates: list[Candidate]) -> None:
         self.candidates = candidates
         regions = " or ".join(str(candidate.region) for candidate in candidates)
-        super().__init__(f"{len(candidates)} faces stay in the picture. Say whom to follow, with the region {regions}")
+        super().__init__(f"{len(candidates)} faces stay in the picture. Choose one, or give its region: {regions}")

@@ -36,9 +36,10 @@ def track_video(
     region: Region | None = None,
     pointer: Pointer | None = None,
     on_progress: Progress = ignore,
-) -> None:
+) -> bytes:
     """Follow one person through the video at `path`, and write the track to `out`.
 
+    Returns a small JPEG of the face that was followed, which is empty if no frame is usable.
     Raises `WhichFaceError` if two faces stay and neither `region` nor `pointer` settles it.
     """
     video = Video(path)
@@ -68,6 +69,7 @@ def track_video(
         for name, values in whole.items():
             writer.add(name, values)
         writer.describe(width=video.width, height=video.height, end_ms=end_of(whole["times_ms"], video))
+    return follower.portrait if follower else b""
 
 
 def end_of(times_ms: NDArray[np.int64], video: Video) -> int:

@@ -12,7 +12,7 @@ from processing.wording import decimal, percent
 from studies.analysis.models import Entry, EntryQuerySet, Run
 from studies.catalog.models import Dyad
 
-SUBSPACES = {"radial": "Radial (gazeweb's default)", "spectral": "Spectral regression", "pca": "PCA"}
+SUBSPACES = {"radial": "Default", "spectral": "Spectral regression", "pca": "PCA"}
 
 
 @dataclass

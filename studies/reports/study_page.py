@@ -28,11 +28,13 @@ def study_page(request: Request, study_id: int) -> HttpResponse:
     )
     page = Paginator(listed, VISITS_A_PAGE).get_page(request.GET.get("page"))
     rows = [(visit, [Status.of(recording) for recording in visit.recordings.all()]) for visit in page]
+    page_ids = [visit.pk for visit in page]
     runs = list(study.runs.select_related("job")[: None if "all-runs" in request.GET else RUNS_SHOWN + 1])
     references = Coding.objects.in_use().filter(visit__in=visits, role__in=REFERENCE_ROLES)
     context = {
         "study": study,
         "page": page,
+        "watchable": set(Visit.objects.watchable_by(request.user).filter(pk__in=page_ids).values_list("pk", flat=True)),
         "rows": rows,
         "runs": runs if "all-runs" in request.GET else runs[:RUNS_SHOWN],
         "more_runs": "all-runs" not in request.GET and len(runs) > RUNS_SHOWN,

@@ -21,7 +21,7 @@ def track(attempt: Attempt, track_id: int) -> None:
     ensure_checksum(row.recording)
     with local_copy(row.recording.video) as video, scratch_file(prefix) as out:
         try:
-            track_video(video, out, region=region, pointer=pointer, on_progress=attempt.report)
+            portrait = track_video(video, out, region=region, pointer=pointer, on_progress=attempt.report)
         except WhichFaceError as error:
             row.candidates = [as_json(candidate) for candidate in error.candidates]
             row.save(update_fields=["candidates"])
@@ -29,14 +29,14 @@ def track(attempt: Attempt, track_id: int) -> None:
         with TrackFile(out) as result:
             row.frames = len(result)
             row.state_counts = {state.name.lower(): int((result.states == state).sum()) for state in State}
+        row.portrait = b64encode(portrait).decode()
         row.file = store(out, prefix, "track.npz")
     with attempt.finishing():
-        row.save(update_fields=["file", "frames", "state_counts"])
+        row.save(update_fields=["file", "frames", "state_counts", "portrait"])
 
 
 def as_json(candidate: Candidate) -> dict[str, Any]:
     return {
         "pointer": asdict(candidate.pointer),
-        "share": candidate.share,
         "thumbnail": b64encode(candidate.thumbnail).decode(),
     }
