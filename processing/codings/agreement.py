@@ -28,7 +28,7 @@ def defined(value: Any) -> float | None:
     return None if np.isnan(value) else float(value)
 
 
-def kappas(tables: Counts) -> NDArray[np.float64]:
+def kappas(tables: NDArray[Any]) -> NDArray[np.float64]:
     """Cohen's kappa of each square table in (..., codes, codes); NaN where chance alone gives full agreement."""
     counts = tables.astype(float)
     total = counts.sum(axis=(-2, -1))

@@ -33,7 +33,7 @@ class Modes:
         enough = int(np.searchsorted(np.cumsum(energies.clip(0)), share * energies.sum())) + 1
         count = min(enough, most, int((energies > 1e-8).sum()))
         basis = mixes[:, :count].T @ centred / np.sqrt(energies[:count, None])
-        signs = np.sign(basis[np.arange(count), np.abs(basis).argmax(axis=1)])
+        signs = np.array([np.sign(mode[np.abs(mode).argmax()]) for mode in basis])
         return cls(mean, (basis * signs[:, None]).astype(rows.dtype), energies[:count] / len(rows))
 
     def project(self, rows: Array) -> Array:

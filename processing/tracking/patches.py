@@ -1,6 +1,5 @@
 """Shape-free eye patches."""
 
-
 import numpy as np
 
 from processing.arrays import Array, Image

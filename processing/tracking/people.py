@@ -26,6 +26,7 @@ LOOK_WEIGHTS = np.where(np.arange(LOOK_SIDE) < 14, 1.0, 0.5)[:, None]  # Express
 NEAR = 0.8  # in face sizes
 UNLIKE_PER_DEGREE = 0.02  # Turned by 15 degrees, one face is about as unlike itself as two faces are.
 RECENT_MS = 400
+WELL_KNOWN = 30  # sightings
 
 
 @dataclass
@@ -90,14 +91,19 @@ class Person:
         after = int(np.searchsorted(self.times_ms, time_ms))
         return self.sightings[max(0, after - 1) : after + 1]
 
+    def distance(self, face: Sighting) -> float:
+        """How far a face is from where this person was at about that time."""
+        return min(apart(face.mesh.box, seen.mesh.box) for seen in self.around(face.time_ms))
+
     def judge(self, face: Sighting, also: Sighting | None = None) -> tuple[float, bool]:
         """How badly a face matches this person, and whether it could be theirs. `also` is a fresher sighting."""
         fresher = [also] if also else []
-        place = min(apart(face.mesh.box, seen.mesh.box) for seen in self.around(face.time_ms) + fresher)
+        place = min([self.distance(face), *(apart(face.mesh.box, seen.mesh.box) for seen in fresher)])
         unlike = 1 - max([(self.looks @ face.look).max(), *(seen.look @ face.look for seen in fresher)])
         # Two people's faces are mostly over 0.35 unlike, and two sightings of one face mostly under 0.25.
         if place > NEAR:
-            limit = min(max(10 * self.variability, 0.04), 0.27)
+            known = min(1, len(self.sightings) / WELL_KNOWN)  # A few sightings overstate how much a face varies.
+            limit = 0.04 + known * min(10 * self.variability, 0.23)
         else:
             new_angle = np.linalg.norm(self.poses - face.pose, axis=1).min()
             limit = min(0.27 + 2.5 * self.variability, 0.6) + UNLIKE_PER_DEGREE * new_angle
@@ -130,24 +136,24 @@ def sort_into_people(frames: list[list[Sighting]]) -> list[Person]:
     return join_fragments(people)
 
 
-def resemblance(person: Person, other: Person) -> tuple[float, float]:
-    """The usual cost of taking the other's faces for this person's, and the share of them that could be."""
-    costs, possible = zip(*(person.judge(face) for face in other.sightings), strict=True)
-    return float(np.median(costs)), float(np.mean(possible))
+def cost_of_joining(person: Person, fragment: Person) -> float:
+    """Infinite unless the fragment could be more of this person."""
+    if person.frames_shared(fragment):
+        return np.inf
+    costs, possible = zip(*(person.judge(face) for face in fragment.sightings), strict=True)
+    # Someone who is known mostly in profile does not explain their own frontal face, but it explains them.
+    explained = [fragment.distance(face) <= NEAR and fragment.judge(face)[1] for face in person.sightings]
+    alike = max(np.mean(possible), np.mean(explained)) >= 0.3
+    return float(np.median(costs)) if alike or person.takes_turns_with(fragment) else np.inf
 
 
 def join_fragments(fragments: list[Person]) -> list[Person]:
     """A person who was hardly known yet, or who came back elsewhere, may have been started twice."""
     people: list[Person] = []
     for fragment in sorted(fragments, key=lambda person: -len(person.sightings)):
-        matches = []
-        for person in people:
-            if not person.frames_shared(fragment):
-                cost, share = min(resemblance(person, fragment), resemblance(fragment, person), key=lambda r: -r[1])
-                if share >= 0.3 or person.takes_turns_with(fragment):
-                    matches.append((cost, person))
-        if matches:
-            min(matches, key=lambda match: match[0])[1].add(*fragment.sightings)
+        costs = [cost_of_joining(person, fragment) for person in people]
+        if np.isfinite(costs).any():
+            people[np.argmin(costs)].add(*fragment.sightings)
         else:
             people.append(fragment)
     return sorted(people, key=lambda person: -len(person.sightings))

@@ -29,7 +29,7 @@ class PersonalModel:
     @classmethod
     def build(cls, person: Person) -> "PersonalModel":
         keys = keep(person.sightings, [face.mesh.presence > CONFIDENT for face in person.sightings])
-        keys = keep(keys, [turn(face.pose) < 1 for face in keys])
+        keys = keep(keys, [turn(face.pose).item() < 1 for face in keys])
         patches = np.array([eye_patch(face.window, face.mesh.shape) for face in keys])
         yaws_deg, presences = np.array([(face.pose[0], face.mesh.presence) for face in keys]).T
         eyes = EyeModel.learn(patches, yaws_deg, presences)

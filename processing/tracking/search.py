@@ -21,11 +21,12 @@ class FaceSearch:
         corner, extent = self.size * [region.x, region.y], self.size * [region.width, region.height]
         # A face whose centre is in the region may reach past its edge.
         side = min(1.25 * extent.max(), self.size.max())
-        self.whole = Square(*(corner + extent / 2), side)
+        x, y = corner + extent / 2
+        self.whole = Square(x, y, side)
         # The detector misses faces under about a twentieth of its view, so it is also given closer views.
         close = side / 2.2
         steps = [np.linspace(0, 1, 2 * int(np.ceil(length / (0.8 * close))) + 1)[1::2] for length in extent]
-        self.tiles = [Square(*(corner + extent * step), close) for step in product(*steps)]
+        self.tiles = [Square(x, y, close) for x, y in corner + extent * list(product(*steps))]
 
     def allows(self, x: float, y: float) -> bool:
         return self.region.holds(x / self.size[0], y / self.size[1])

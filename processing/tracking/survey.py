@@ -30,8 +30,10 @@ def survey(video: Video, search: FaceSearch, pointer: Pointer | None, on_progres
     frames = key_frame_faces(video, search, pointed, on_progress)
     people = sort_into_people(frames)
     person = owner(pointed, people) if pointed else longest_present(video, people, len(frames))
+    if person is None:
+        return Survey(None, [])
     # A glimpse or two, never beside the person, is as likely to be the person with a hand over the face.
-    others = [other for other in people if person and other is not person and is_real(other)]
+    others = [other for other in people if other is not person and is_real(other)]
     return Survey(person, [other for other in others if len(other.sightings) > 3 or other.frames_shared(person)])
 
 

@@ -28,11 +28,11 @@ def write_playback_copy(video: Video, out: Path, on_progress: Progress = ignore)
         voice = copy.add_stream("aac", SAMPLE_RATE, layout="stereo") if audible else None
         sounds = sound(source, audible, video.start_s) if audible else iter(())
 
-        for frame in heapq.merge(pictures(video, film.width, film.height), sounds, key=lambda frame: frame.time):
+        for frame in heapq.merge(pictures(video, film.width, film.height), sounds, key=lambda frame: frame.time or 0):
             if isinstance(frame, av.VideoFrame):
                 copy.mux(film.encode(frame))
                 on_progress(min(1, 1000 * frame.time / video.duration_ms))
-            elif voice:
+            elif voice and isinstance(frame, av.AudioFrame):
                 copy.mux(voice.encode(frame))
         copy.mux(film.encode())
         if voice:

@@ -90,7 +90,8 @@ class Frame:
 
 
 def pixels(plane: av.video.plane.VideoPlane) -> Image:
-    return np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
+    levels = np.frombuffer(plane, np.uint8)  # type: ignore[call-overload]
+    return levels.reshape(-1, plane.line_size)[: plane.height, : plane.width]
 
 
 class Video:

@@ -92,7 +92,7 @@ def enter_study(run: Run) -> None:
 
 def visit_entries(run: Run, visit: Visit) -> Iterator[Entry]:
     recordings, codings = visit.recordings.all(), visit.codings.all()
-    for person in sorted({part.person for part in (*recordings, *codings)}) or [Person.INFANT]:
+    for person in sorted({each.person for each in recordings} | {each.person for each in codings}) or [Person.INFANT]:
         cameras = [recording for recording in recordings if recording.person == person]
         if obstacle := consent_obstacle(visit) or ("" if cameras else f"there is no video of the {person}"):
             yield Entry(run=run, visit=visit, person=person, left_out=obstacle)

@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.http import QueryDict
 
 from processing.codings.intervals import MEANINGS
 from processing.codings.plain import CodingFile, read_plain
@@ -53,10 +54,10 @@ class SchemeForm(forms.Form):
         label="Codes that count as uncodable", help_text="The coder could not tell.", required=False
     )
 
-    def __init__(self, study: Study, *args: Any) -> None:
+    def __init__(self, study: Study, data: QueryDict | None) -> None:
         codes = Scheme.meanings_in(study)
         listed = {meaning: ", ".join(code for code in codes if codes[code] == meaning) for meaning in MEANINGS}
-        super().__init__(*args, initial=listed)
+        super().__init__(data, initial=listed)
         self.study = study
 
     def clean(self) -> None:

@@ -25,7 +25,7 @@ class User(AbstractBaseUser):
     is_first = models.BooleanField(default=False)  # administers the labs that commands create
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
-    objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()
+    objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
     class Meta:
         constraints = (models.UniqueConstraint("is_first", condition=models.Q(is_first=True), name="one_first_user"),)
@@ -41,9 +41,10 @@ class LabQuerySet(models.QuerySet["Lab"]):
 
     def named(self, name: str) -> "Lab":
         """The lab of this name, in any letter case. A new one is given to the site's first account."""
-        if lab := next((lab for lab in self if lab.name.casefold() == name.casefold()), None):
-            return lab
-        lab = self.create(name=name)
+        for known in Lab.objects.all():
+            if known.name.casefold() == name.casefold():
+                return known
+        lab = Lab.objects.create(name=name)
         for user in User.objects.filter(is_first=True):
             lab.memberships.create(user=user, role=Role.ADMIN)
         return lab

@@ -6,10 +6,11 @@ import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import partial
+from functools import cache, partial
 from urllib.parse import quote
 
 from processing.codings.agreement import Score, Summary
+from processing.codings.intervals import Interval
 from processing.codings.plain import write_plain
 from processing.tables import write_table
 from studies.analysis.models import Entry
@@ -35,14 +36,17 @@ DESCRIPTIONS = {
 
 def run_files(results: Results) -> dict[str, Callable[[], bytes]]:
     """Each file's path, and a function that gives its content."""
-    files = {
+    codings = cache(partial(automatic_codings, results))
+    files: dict[str, Callable[[], bytes]] = {
         "subjects.csv": partial(subjects, results),
         "summary.csv": partial(summary, results),
         "confusion.csv": partial(confusion, results),
         "comparison.csv": partial(outcomes, results, "comparison"),
         "learning_curve.csv": partial(outcomes, results, "curve"),
         "left_out.csv": partial(left_out, results),
-    } | {coding_path(entry): partial(automatic_coding, entry) for entry in results.coded}
+    }
+    for entry in results.coded:
+        files[coding_path(entry)] = partial(lambda pk: write_plain(codings()[pk]), entry.pk)
     return files | {RECORD: partial(record, results, list(files))}
 
 
@@ -65,9 +69,8 @@ def coding_path(entry: Entry) -> str:
     return "/".join(["codings", *map(path_part, parts)])
 
 
-def automatic_coding(entry: Entry) -> bytes:
-    assert entry.automatic
-    return write_plain(entry.automatic.intervals)
+def automatic_codings(results: Results) -> dict[int, list[Interval]]:
+    return dict(results.run.entries.values_list("pk", "automatic__rows"))
 
 
 def score_cells(score: Score) -> list[object]:

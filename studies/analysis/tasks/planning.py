@@ -1,6 +1,7 @@
 """Once tracking has ended: decide who takes part, lay out the folds, and close the run after them."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 from django.db import transaction
 
@@ -17,6 +18,15 @@ from studies.jobs.queueing import enqueue
 
 FEWEST_CODED_DYADS = 2
 OVERHANG_MS = 2000  # by which a coding may outlast its video without remark
+FOLD = "studies.analysis.tasks.folds.fold"
+
+
+class Part(NamedTuple):
+    """One fold's work."""
+
+    person: str
+    unseen: list[int]  # the dyads that it must not learn from
+    members: list[Entry]  # that it codes
 
 
 def plan(attempt: Attempt, run_id: int) -> None:
@@ -27,7 +37,7 @@ def plan(attempt: Attempt, run_id: int) -> None:
             entry.left_out = f"{track_of(entry).recording}: {problem}"
     choose_cameras([entry for entry in entries if not entry.left_out])
 
-    folds: list[tuple[list[Entry], dict[str, object]]] = []
+    folds: list[Part] = []
     obstacles = []
     for person in Person.values:
         theirs = [entry for entry in entries if entry.person == person and not entry.left_out]
@@ -45,9 +55,8 @@ def plan(attempt: Attempt, run_id: int) -> None:
         raise InputError(obstacles[0] if obstacles else "there is no video that can be analysed")
     with attempt.finishing():
         jobs = []
-        for members, arguments in folds:
-            task = "studies.analysis.tasks.folds.fold"
-            jobs.append(enqueue(task, owner=run.owner, label=LEARNING, run_id=run_id, **arguments))
+        for person, unseen, members in folds:
+            jobs.append(enqueue(FOLD, owner=run.owner, label=LEARNING, run_id=run_id, person=person, unseen=unseen))
             for entry in members:
                 entry.fold = jobs[-1]
         Entry.objects.bulk_update(entries, [*fields, "fold"])
@@ -107,7 +116,7 @@ def learning_obstacle(codes: dict[Entry, set[Gaze]], person: str) -> str:
     return ""
 
 
-def lay_out(entries: list[Entry]) -> list[tuple[list[Entry], dict[str, object]]]:
+def lay_out(entries: list[Entry]) -> list[Part]:
     """A fold for each coded dyad, which codes all its visits, and one on all of them for everyone else.
 
     A video that is listed under two dyads would bring its labels in under the other name, so those leave together.
@@ -116,8 +125,7 @@ def lay_out(entries: list[Entry]) -> list[tuple[list[Entry], dict[str, object]]]
     for entry in entries:
         by_dyad[entry.visit.dyad_id].append(entry)
         by_video[footage(entry)].append(entry)
-    folds: list[tuple[list[Entry], dict[str, object]]] = []
-    uncoded = []
+    folds, uncoded = [], []
     for dyad_id, members in by_dyad.items():
         if not any(entry.human_id for entry in members):
             uncoded += members
@@ -127,8 +135,8 @@ def lay_out(entries: list[Entry]) -> list[tuple[list[Entry], dict[str, object]]]
             if twins := [twin for twin in by_video[footage(entry)] if twin.visit.dyad_id != dyad_id and twin.human_id]:
                 unseen |= {twin.visit.dyad_id for twin in twins}
                 entry.note = f"{entry.note} Another dyad has the same video, so it was not learnt from either.".strip()
-        folds.append((members, {"person": members[0].person, "unseen": sorted(unseen)}))
-    return [*folds, (uncoded, {"person": entries[0].person, "unseen": []})]
+        folds.append(Part(members[0].person, sorted(unseen), members))
+    return [*folds, Part(entries[0].person, [], uncoded)]
 
 
 def footage(entry: Entry) -> str:

@@ -1,0 +1,75 @@
+"""Time and peak memory of `track` beside MediaPipe FaceMesh: whole processes, one core each."""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import av
+import cv2
+import numpy as np
+from platformdirs import user_cache_path
+
+from benchmarks.measure import GAZEWEB, ROOT, measure
+from processing.demo.film import pictures, script
+from processing.tracking.weights import WHEEL
+from processing.video.reader import Video
+
+LOOP_S, FPS = 20, 30
+
+
+def peer_python() -> Path:
+    home = user_cache_path("gazeweb") / "peer"
+    if not (home / "ready").exists():
+        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+        subprocess.run([home / "bin/pip", "install", "--quiet", WHEEL], check=True, capture_output=True)
+        (home / "ready").touch()
+    return home / "bin/python"
+
+
+def long_film(folder: Path, minutes: int) -> Path:
+    """A drawn face at 1920×1080. A short stretch is encoded once and repeated, which a decoder cannot tell."""
+    loop, film = folder / "loop.mp4", folder / f"drawn-1080p-{minutes}min.mp4"
+    with av.open(str(loop), "w") as container:
+        stream = container.add_stream("libx264", FPS, options={"preset": "veryfast"})
+        stream.width, stream.height = 1920, 1080
+        for picture in pictures(0, script(0, 2 * LOOP_S)[: LOOP_S * FPS]):
+            large = np.pad(cv2.resize(picture, (1440, 1080)), ((0, 0), (240, 240), (0, 0)))
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(large.astype(np.uint8), format="rgb24")))
+        container.mux(stream.encode())
+    with av.open(str(loop)) as template, av.open(str(film), "w") as container:
+        copy = container.add_stream_from_template(template.streams.video[0])
+        for start_s in range(0, 60 * minutes, LOOP_S):
+            with av.open(str(loop)) as source:
+                for packet in source.demux(video=0):
+                    if packet.pts is not None and packet.dts is not None:
+                        shift = round(start_s / packet.time_base)
+                        packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, copy
+                        container.mux(packet)
+    return film
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("videos", type=Path, nargs="*")
+    parser.add_argument("--minutes", type=int, default=0, help="also draw a 1080p video of this length")
+    options = parser.parse_args()
+    peer = peer_python()
+    with TemporaryDirectory() as scratch:
+        videos = [*options.videos, *([long_film(Path(scratch), options.minutes)] if options.minutes else [])]
+        print(
+            "| video | frames | gazeweb, s | MediaPipe, s | speed | gazeweb, MB | MediaPipe, MB |",
+            "|---" * 7 + "|",
+            sep="\n",
+        )
+        for video in videos:
+            ours = measure(*GAZEWEB, "track", video, "--out", Path(scratch) / "track.csv", cores=[0])
+            theirs = measure(peer, ROOT / "benchmarks/peer_track.py", video, cores=[0])
+            times = f"{ours.seconds:.1f} | {theirs.seconds:.1f} | {theirs.seconds / ours.seconds:.1f}×"
+            frames = Video(video).packet_count
+            print(f"| {video.name} | {frames} | {times} | {ours.peak_mb:.0f} | {theirs.peak_mb:.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+"""gazeweb as a user starts it: real processes, with a home and a database of their own."""
+
+import os
+import re
+import signal
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from urllib.parse import urlsplit
+from uuid import uuid4
+
+import psutil
+import psycopg
+
+from tests.support import ROOT
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return found
+
+
+class Installation:
+    """Uses Postgres and Redis if the tests were given DATABASE_URL and REDIS_URL."""
+
+    def __init__(self, home):
+        self.home = home
+        self.variables = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+        self.variables["GAZEWEB_HOME"] = str(home)
+        self.postgres = os.environ.get("DATABASE_URL")
+        self.started = []
+
+    def __enter__(self):
+        if self.postgres:
+            self.database = f"test_{uuid4().hex}"
+            with psycopg.connect(self.postgres, autocommit=True) as connection:
+                connection.execute(f"CREATE DATABASE {self.database}")
+            self.variables["DATABASE_URL"] = urlsplit(self.postgres)._replace(path=f"/{self.database}").geturl()
+        return self
+
+    def __exit__(self, *error):
+        for process in self.started:
+            if process.poll() is None:
+                process.terminate()
+            process.communicate(timeout=30)
+        if self.postgres:
+            with psycopg.connect(self.postgres, autocommit=True) as connection:
+                connection.execute(f"DROP DATABASE {self.database} WITH (FORCE)")
+
+    def start(self, *words):
+        command = [sys.executable, ROOT / "manage.py", *map(str, words)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        self.started.append(subprocess.Popen(command, env=self.variables, **pipes))
+        return self.started[-1]
+
+    def run(self, *words):
+        process = self.start(*words)
+        out, err = process.communicate(timeout=240)
+        return subprocess.CompletedProcess(words, process.returncode, out, err)
+
+    def serve(self):
+        """Returns the process and the link that it printed."""
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        process = self.start("--port", port)
+        self.url = f"http://127.0.0.1:{port}"
+        return process, re.search(r"http://\S+", process.stdout.readline() or process.stderr.read())[0]
+
+    def query(self, sql):
+        """The rows, or none while the database is still being made."""
+        try:
+            if self.postgres:
+                connection = psycopg.connect(self.variables["DATABASE_URL"])
+            else:
+                connection = sqlite3.connect(f"file:{self.home / 'gazeweb.sqlite3'}?mode=ro", uri=True, timeout=30)
+            with closing(connection):
+                return connection.execute(sql).fetchall()
+        except (sqlite3.OperationalError, psycopg.errors.UndefinedTable):
+            return []
+
+
+def descendants(process):
+    return psutil.Process(process.pid).children(recursive=True)
+
+
+def alive(processes):
+    def running(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return list(filter(running, processes))
+
+
+def interrupt(process):
+    process.send_signal(signal.SIGINT)
+    return process.communicate(timeout=30)

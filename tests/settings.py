@@ -1,0 +1,17 @@
+"""The site's own settings, in a home that lasts as long as the tests."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["GAZEWEB_HOME"] = tempfile.mkdtemp(prefix="gazeweb-tests-")
+atexit.register(shutil.rmtree, os.environ["GAZEWEB_HOME"], ignore_errors=True)
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+from gazeweb.settings import *  # noqa: E402, F403
+from gazeweb.settings import DATABASES, HOME  # noqa: E402
+
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    DATABASES["default"]["TEST"] = {"NAME": HOME / "test.sqlite3"}  # A job's heartbeat has a connection of its own.
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,0 +1,69 @@
+from processing.codings.intervals import MEANINGS
+from processing.codings.plain import read_plain
+from processing.gaze.settings import Settings
+from processing.tracking.states import State
+from processing.tracking.track import Track
+from studies.analysis.runs import start_run
+from studies.analysis.tracks import request_track
+from studies.catalog.files import checksum, store
+from studies.catalog.models import Dyad, Visit
+from studies.catalog.recordings import add_recording
+from studies.coding.models import save_coding
+from studies.jobs.attempt import work_off
+from studies.jobs.models import Job, Queue
+from studies.labs.models import Lab, User
+from studies.reports.downloads import run_files
+from studies.reports.results import Results
+
+FLIPPED = {"at": "away", "away": "at", "uncodable": "uncodable"}
+
+
+def member(lab, role="admin"):
+    user = User.objects.create(email=f"{role}@{lab.lower()}.example", name=f"{lab} {role}")
+    Lab.objects.named(lab).memberships.create(user=user, role=role)
+    return user
+
+
+def add_visit(study, name, film=None, *, label="1", consent="analysis", coded=True, person="infant", video=None):
+    """A visit with a film's video, stored track and true coding, or else with a `video` that is yet to be tracked."""
+    dyad = Dyad.objects.add(study.owner, name)
+    dyad.record_consent(consent, None)
+    visit = Visit.objects.add(study, dyad, label)
+    if source := video or (film and film.video):
+        stored = store(source, dyad.prefix, "video", move=False)
+        recording = add_recording(visit, person, stored, source.name, checksum(source))
+    if film and not video:
+        track = request_track(recording, recording.owner)
+        with Track(film.track) as made:
+            track.frames = len(made)
+            track.state_counts = {state.name.lower(): int((made.states == state).sum()) for state in State}
+        track.file = store(film.track, dyad.prefix, "track.npz", move=False)
+        track.save()
+        Job.objects.filter(pk=track.job_id).end(Job.Status.DONE)
+    if film and coded:
+        code(visit, film, person=person)
+    return visit
+
+
+def code(visit, film, rename=None, *, person="infant", role="primary", shift_ms=0):
+    intervals = read_plain(film.coding.read_bytes(), "", MEANINGS).intervals
+    rows = [(start + shift_ms, end + shift_ms, rename[name] if rename else name) for start, end, name in intervals]
+    return save_coding(visit, rows, person=person, role=role, coder_name="")
+
+
+def finish(run):
+    work_off(Queue.ANALYSIS, "tests")
+    run.refresh_from_db()
+    return run
+
+
+def analyse(study, **settings):
+    return finish(start_run(study, Settings(**settings)))
+
+
+def files_of(run):
+    return {name: content() for name, content in run_files(Results(run, run.entries.all())).items()}
+
+
+def left_out(run):
+    return {entry.visit.dyad.pseudonym: entry.left_out for entry in run.entries.exclude(left_out="")}

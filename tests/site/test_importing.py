@@ -1,0 +1,78 @@
+import pytest
+
+from processing.codings.manifest import read_manifest
+from processing.progress import ignore
+from processing.tables import TableError
+from studies.catalog.models import Dyad, Recording, Study
+from studies.coding.importing import import_folder
+from studies.coding.models import Coding, CodingVersion
+
+
+@pytest.fixture
+def load(tmp_path):
+    folder = tmp_path / "study"
+    folder.mkdir()
+
+    def loading(rows, **files):
+        contents = {"a_mp4": "A", "b_mp4": "B", "a_csv": "0,100,at", "b_csv": "0,100,away"} | files
+        for name, content in contents.items():
+            header = "onset_ms,offset_ms,code\n" * name.endswith("csv")
+            (folder / name.replace("_", ".")).write_text(header + content)
+        (folder / "manifest.csv").write_text(f"dyad,lab,video,coding,consent,neutral_ms\n{rows}\n")
+        return import_folder(folder, read_manifest(folder), ignore)[0]
+
+    return loading
+
+
+BOTH = "d1,North,a.mp4,a.csv\nd2,South,b.mp4,b.csv"
+
+
+def counts():
+    return [model.objects.count() for model in (Study, Dyad, Recording, CodingVersion)]
+
+
+def test_the_same_folder_again_updates_the_same_study(load):
+    study = load(BOTH)
+    assert load(BOTH.replace("North", "NORTH")) == study
+    assert counts() == [1, 2, 2, 2]
+    assert {dyad.consent for dyad in Dyad.objects.all()} == {"analysis"}
+
+    load(BOTH, a_csv="0,500,at", b_mp4="filmed again")
+
+    assert counts() == [1, 2, 3, 3]
+    assert Recording.objects.in_use().count() == 2
+
+
+def test_what_leaves_the_manifest_is_set_aside_and_comes_back_with_it(load):
+    load(BOTH)
+
+    load("d1,North,a.mp4,")
+    assert (Recording.objects.in_use().count(), Coding.objects.in_use().count()) == (1, 0)
+
+    load(BOTH)
+    assert (Recording.objects.in_use().count(), Coding.objects.in_use().count(), counts()) == (2, 2, [1, 2, 2, 2])
+
+
+def test_one_bad_coding_stops_the_import_before_anything_is_stored(load):
+    with pytest.raises(TableError, match=r"b\.csv, row 2"):
+        load(BOTH, b_csv="9,1,at")
+
+    assert counts() == [0, 0, 0, 0]
+
+
+def test_choices_made_on_the_site_stand_until_the_manifest_changes(load):
+    load("d1,North,a.mp4,a.csv,shared,100")
+    Dyad.objects.get().record_consent("pending", None)
+    Recording.objects.update(neutral_ms=777)
+
+    load("d1,North,a.mp4,a.csv,shared,100")
+    assert (Dyad.objects.get().consent, Recording.objects.get().neutral_ms) == ("pending", 777)
+
+    load("d1,North,a.mp4,a.csv,analysis,")
+    assert (Dyad.objects.get().consent, Recording.objects.get().neutral_ms) == ("analysis", None)
+
+
+def test_a_withdrawn_dyad_s_files_are_not_taken_in(load):
+    load("d1,North,deleted.mp4,deleted.csv,withdrawn")
+
+    assert counts() == [1, 1, 0, 0]
