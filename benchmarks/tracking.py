@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from platformdirs import user_cache_path
 
-from benchmarks.measure import GAZEWEB, ROOT, measure
+from benchmarks.measure import GAZEWEB, ROOT, Cost, measure
 from processing.demo.film import pictures, script
 from processing.tracking.weights import WHEEL
 from processing.video.reader import Video
@@ -54,8 +54,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("videos", type=Path, nargs="*")
     parser.add_argument("--minutes", type=int, default=0, help="also draw a 1080p video of this length")
+    parser.add_argument("--alone", action="store_true", help="leave out the peer, as for an hour of video")
     options = parser.parse_args()
-    peer = peer_python()
     with TemporaryDirectory() as scratch:
         videos = [*options.videos, *([long_film(Path(scratch), options.minutes)] if options.minutes else [])]
         print(
@@ -65,7 +65,9 @@ def main() -> None:
         )
         for video in videos:
             ours = measure(*GAZEWEB, "track", video, "--out", Path(scratch) / "track.csv", cores=[0])
-            theirs = measure(peer, ROOT / "benchmarks/peer_track.py", video, cores=[0])
+            theirs = Cost(np.nan, np.nan)
+            if not options.alone:
+                theirs = measure(peer_python(), ROOT / "benchmarks/peer_track.py", video, cores=[0])
             times = f"{ours.seconds:.1f} | {theirs.seconds:.1f} | {theirs.seconds / ours.seconds:.1f}×"
             frames = Video(video).packet_count
             print(f"| {video.name} | {frames} | {times} | {ours.peak_mb:.0f} | {theirs.peak_mb:.0f} |", flush=True)

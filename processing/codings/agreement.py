@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -105,6 +106,7 @@ def mean(values: NDArray[np.float64]) -> float | None:
     return defined(ratio(np.nansum(values), np.isfinite(values).sum()))
 
 
+@lru_cache(maxsize=4)  # A dashboard resamples the same subjects for each of its variants.
 def draws(subjects: int, seed: int) -> NDArray[np.float64]:
     """(resamples, subjects): how often each subject is drawn. One subject cannot be resampled."""
     if subjects < 2:

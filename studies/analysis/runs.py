@@ -15,7 +15,7 @@ from processing import __version__
 from processing.gaze.settings import Settings
 from studies.analysis.models import Entry, Run, run_owner
 from studies.analysis.tracks import ensure_job, request_track
-from studies.catalog.models import ANALYSABLE, Consent, Person, Recording, Study, Visit
+from studies.catalog.models import ANALYSABLE, Consent, Person, Study, Visit
 from studies.coding.models import REFERENCE_ROLES, Coding, CodingVersion, Scheme
 from studies.jobs.models import Job
 from studies.jobs.queueing import enqueue
@@ -84,15 +84,17 @@ def enter_study(run: Run) -> None:
     versions = Prefetch("versions", CodingVersion.objects.defer("rows"))
     codings = Coding.objects.in_use().filter(role__in=REFERENCE_ROLES).prefetch_related(versions)
     visits = run.study.visits.exclude(dyad__consent=Consent.WITHDRAWN).select_related("dyad__lab")
-    visits = visits.prefetch_related(Prefetch("recordings", Recording.objects.in_use()), Prefetch("codings", codings))
+    visits = visits.prefetch_related("recordings", Prefetch("codings", codings))
     # Sorted here, so that the order of training, and with it the result, is the same on any database.
     ordered = sorted(visits, key=lambda visit: (visit.dyad.lab.name, visit.dyad.folded, visit.label))
     enter(run, [entry for visit in ordered for entry in visit_entries(run, visit)])
 
 
 def visit_entries(run: Run, visit: Visit) -> Iterator[Entry]:
-    recordings, codings = visit.recordings.all(), visit.codings.all()
-    for person in sorted({each.person for each in recordings} | {each.person for each in codings}) or [Person.INFANT]:
+    recordings, codings = [each for each in visit.recordings.all() if not each.set_aside_at], visit.codings.all()
+    # A visit whose videos were all set aside is meant to stay out. One that never had any is reported.
+    expected = [] if visit.recordings.all() else [Person.INFANT]
+    for person in sorted({each.person for each in recordings} | {each.person for each in codings}) or expected:
         cameras = [recording for recording in recordings if recording.person == person]
         if obstacle := consent_obstacle(visit) or ("" if cameras else f"there is no video of the {person}"):
             yield Entry(run=run, visit=visit, person=person, left_out=obstacle)
