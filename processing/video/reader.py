@@ -1,11 +1,12 @@
 """Decode a video into upright, square-pixel frames, each with its own time."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ MAX_PIXELS = 8192 * 4320
 MAX_HOURS = 6
 LUMA_FIRST = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "yuv411p", "nv12", "gray"}
 ENOUGH_KEY_FRAMES = 120
+SEEK_AHEAD_MS = 5000
 
 
 class VideoError(InputError):
@@ -151,13 +153,17 @@ class Video:
 
     def frame_at(self, time_ms: int) -> Frame:
         """The frame that is on screen at `time_ms`."""
-        frames = self.frames()
-        shown = next(frames)
-        for frame in frames:
-            if frame.time_ms > time_ms:
-                break
-            shown = frame
-        return shown
+        # Some containers seek only roughly. Where a seek lands too late, the video is read from its start.
+        for start_ms in (max(0, time_ms - SEEK_AHEAD_MS), 0):
+            with self._open() as (container, stream):
+                if start_ms:
+                    with suppress(av.FFmpegError):
+                        container.seek(self._first_pts + round(start_ms / self._tick_ms), stream=stream)
+                frames = self._timed(decode(stream, packets(container, stream)))
+                shown = deque(takewhile(lambda frame: frame.time_ms <= time_ms, frames), maxlen=1)
+            if shown:
+                return shown[0]
+        raise VideoError("its first picture cannot be decoded. Export it again as MP4")
 
     def upright(self, picture: Image) -> Image:
         if picture.shape[1::-1] != self._stored_size:

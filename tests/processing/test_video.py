@@ -118,3 +118,10 @@ def test_a_script_that_names_another_file_is_not_a_video(tmp_path):
 def test_a_video_over_the_limit_of_length_is_refused(tmp_path):
     with pytest.raises(VideoError, match="limit of 6 hours"):
         clip(tmp_path / "v.mkv", [0, 40, 7 * 3_600_000])
+
+
+@pytest.mark.parametrize("name", ["v.mp4", "v.mkv", "v.ts"])
+def test_a_late_frame_is_found_exactly(tmp_path, name):
+    frame = clip(tmp_path / name, range(0, 24000, 40), start_ms=1000).frame_at(20_150)
+
+    assert (frame.time_ms, number_in(frame)) == (20_120, 3)
