@@ -35,7 +35,7 @@ class Browser:
         self.opener = build_opener(HTTPCookieProcessor(self.cookies))
 
     def get(self, path: str, form: dict[str, str] | None = None) -> bytes:
-        token = {"csrfmiddlewaretoken": cookie.value for cookie in self.cookies if cookie.name == "csrftoken"}
+        token = {"csrfmiddlewaretoken": {cookie.name: cookie.value for cookie in self.cookies}.get("csrftoken")}
         body = None if form is None else urlencode(form | token).encode()
         with self.opener.open(f"http://127.0.0.1:{PORT}{path}", body) as answer:
             return answer.read()

@@ -3,12 +3,14 @@
 import os
 import signal
 import sys
+from importlib import import_module
 
 from processing.errors import InputError
 
 USAGE = """\
 ./run [--port N]                                  start the site and its workers
 ./run analyze FOLDER --out DIR [--method paper]   score and code the study that FOLDER/manifest.csv lists
+./run angles TABLE --out DIR [--unseen]           fit and score head and gaze angles on a calibration set
 ./run track VIDEO --out FILE [--region X,Y,W,H]   follow one face through a video
 ./run changepassword EMAIL                        set a new password for an account
 ./run test                                        run the tests
@@ -43,13 +45,11 @@ def dispatch(words: list[str]) -> None:
         from gazeweb.commands import serve
 
         serve.main(words)
-    elif words[0] == "analyze":
+    elif words[0] in ("analyze", "angles"):
         import django
 
         django.setup()
-        from gazeweb.commands import analyze
-
-        analyze.main(words[1:])
+        import_module(f"gazeweb.commands.{words[0]}").main(words[1:])
     else:
         from django.core.management import execute_from_command_line
 

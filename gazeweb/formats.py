@@ -5,5 +5,5 @@ from django.template import Library
 from processing import wording
 
 register = Library()
-for spelling in (wording.percent, wording.decimal, wording.clock, wording.sentence):
-    register.filter(spelling)
+for name in ("percent", "decimal", "degrees", "p_value", "angle_name", "clock", "sentence"):
+    register.filter(getattr(wording, name))

@@ -23,3 +23,15 @@ def sentence(message: object) -> str:
     """An error's message, which is written to follow a colon, made to stand alone."""
     text = str(message)
     return text[:1].upper() + text[1:] + ("" if text.endswith(".") else ".")
+
+
+def degrees(value: float | None) -> str:
+    return UNDEFINED if value is None else f"{decimal(value)}°"
+
+
+def angle_name(column: str) -> str:
+    return column.replace("_", " ")
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"

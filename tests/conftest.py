@@ -1,11 +1,15 @@
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
+import cv2
 import pytest
 from hypothesis import settings
 
 from processing.codings.plain import write_plain
-from processing.demo.film import pictures, script, true_coding, write_film
+from processing.demo.film import pictures, place, room, script, true_coding, write_film
+from processing.demo.portrait import Portrait, Pose
+from processing.tables import write_table
 from processing.tracking.tracker import track_video
 from tests.servers import Installation
 
@@ -35,6 +39,27 @@ def films(tmp_path_factory):
         track_video(film.video, film.track)
         made.append(film)
     return made
+
+
+@pytest.fixture(scope="session")
+def calibration_folder(tmp_path_factory):
+    """Three drawn people, each in 35 photographs, of which every third is for testing. The table is `labels.csv`."""
+    folder = tmp_path_factory.mktemp("calibration")
+    rows = []
+    for seed in range(3):
+        portrait, scene = Portrait(seed), room(seed)
+        for number, (head, gaze) in enumerate(product((-20, -10, 0, 10, 20), (-15, -10, -5, 0, 5, 10, 15))):
+            pitch = (-8, 0, 8, 4)[number % 4]
+            picture = place(
+                scene, portrait.draw(Pose(head, gaze - head, pitch)), 230 + number, 180, 1.0, number % 5 - 2
+            )
+            cv2.imwrite(str(folder / f"s{seed}-{number}.jpg"), picture[..., ::-1])
+            rows.append(
+                (f"s{seed}", f"s{seed}-{number}.jpg", head, gaze, pitch, "test" if number % 3 == 1 else "train")
+            )
+    header = ["subject", "image", "head_yaw", "gaze_yaw", "gaze_pitch", "split"]
+    (folder / "labels.csv").write_bytes(write_table(header, rows))
+    return folder
 
 
 @pytest.fixture

@@ -1,25 +1,19 @@
 """`./run analyze`: import a folder, run the same jobs as the browser would, and write the run's downloads."""
 
 import argparse
-import json
-import sys
-from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 
 from gazeweb.commands.bars import progress_bar
 from gazeweb.commands.database import migrate
+from gazeweb.commands.running import follow, require_success, say, write_out
 from processing.codings.manifest import MANIFEST, read_manifest
 from processing.errors import InputError
 from processing.gaze.settings import Method, Settings, Weighting
-from studies.analysis.models import Run
-from studies.analysis.progress import STAGES, stages
-from studies.analysis.runs import cancel_run, start_run
+from studies.analysis.runs import start_run
 from studies.coding.importing import import_folder
 from studies.jobs.crew import Crew
-from studies.jobs.models import Job
-from studies.reports.downloads import RECORD, run_files
+from studies.reports.downloads import run_files
 from studies.reports.results import Results
 
 
@@ -36,18 +30,13 @@ def main(words: list[str]) -> None:
             study, notes = import_folder(options.folder, rows, on_progress)
         say(*(f"Note: {note}" for note in notes))
         run = start_run(study, Settings(options.method, options.m, options.weighting, options.seed))
-        try:
-            follow(run, crew)
-        except KeyboardInterrupt:
-            cancel_run(run)
-            raise
+        follow(run, crew)
 
     results = Results(run, run.entries.all())
     say(*(f"Left out: {entry.title}: {entry.left_out}" for entry in results.left_out if entry.left_out != run.error))
-    if run.job.status != Job.Status.DONE:
-        raise InputError(f"{options.folder / MANIFEST}: {run.error or 'the run was cancelled on the site'}")
+    require_success(run, options.folder / MANIFEST)
     say(*(f"Note: {entry.title}: {entry.note}" for entry in results.coded if entry.note))
-    write_out(results, options.out, inputs)
+    write_out(run_files(results), options.out, inputs)
     say(*(group.sentence for group in results.groups), f"The results are in {options.out}.")
 
 
@@ -63,35 +52,3 @@ def parse(words: list[str]) -> argparse.Namespace:
     if options.m < 1 or not 0 <= options.seed < 2**31:
         parser.error("--m must be 1 or more, and --seed from 0 to 2147483647")
     return options
-
-
-def follow(run: Run, crew: Crew) -> None:
-    for label in STAGES:
-        with progress_bar(label) as on_progress:
-            while True:
-                run.refresh_from_db()
-                stage = next(stage for stage in stages(run) if stage.label == label)
-                if stage.total:
-                    on_progress(stage.share)
-                if not run.job.active or (stage.finished and label != STAGES[-1]):
-                    break
-                crew.tend(seconds=0.25)
-
-
-def write_out(results: Results, out: Path, inputs: Collection[Path]) -> None:
-    files = run_files(results)
-    if clash := next((out / name for name in files if (out / name).resolve() in inputs), None):
-        raise InputError(f"{clash}: a result would replace this file of the study. Choose another --out")
-    # A coding that an earlier run wrote here would pass for this run's.
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        for name in set(json.loads((out / RECORD).read_bytes())["files"]) - set(files):
-            if (out / name).resolve().is_relative_to(out.resolve() / "codings"):
-                (out / name).unlink(missing_ok=True)
-    for name, content in files.items():
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (out / name).write_bytes(content())
-
-
-def say(*lines: str) -> None:
-    for line in lines:
-        print(line, file=sys.stderr)

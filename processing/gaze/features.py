@@ -39,6 +39,11 @@ def unit_rows(pictures: Array) -> Array:
     return standardised(pictures.reshape(len(pictures), size)) * size**-0.5
 
 
+def each_eye(contrast: Array) -> Array:
+    """Each eye's part of `local_contrast`, scaled by itself, with the right one mirrored."""
+    return np.hstack([unit_rows(side[:, 3:, 3:23]) * 0.5**0.5 for side in (contrast, contrast[:, :, ::-1])])
+
+
 def patch_features(patches: Image, shapes: Array) -> Array:
     """The paper's representation: the eye patch alone."""
     return unit_rows(local_contrast(patches))
@@ -46,12 +51,10 @@ def patch_features(patches: Image, shapes: Array) -> Array:
 
 def eye_features(patches: Image, shapes: Array) -> Array:
     """Each eye's patch by itself, and the landmarks around them, which tell how the head is turned."""
-    contrast = local_contrast(patches)[:, 3:]
-    eyes = [unit_rows(side[:, :, 3:23]) * 0.5**0.5 for side in (contrast, contrast[:, :, ::-1])]
     points = shapes @ np.array([1, 1j])
     left, right = (points[:, rows(*corners)].mean(axis=1, keepdims=True) for corners in ((33, 133), (263, 362)))
     geometry = GEOMETRY_WEIGHT * (points[:, GEOMETRY] - (left + right) / 2) / (right - left)
-    return np.hstack([*eyes, geometry.real, geometry.imag], dtype=np.float32)
+    return np.hstack([each_eye(local_contrast(patches)), geometry.real, geometry.imag], dtype=np.float32)
 
 
 def mirrored_eye_features(patches: Image, shapes: Array) -> Array:

@@ -1,6 +1,6 @@
 """Build an Active Appearance Model from pictures with landmarks (Cootes, Edwards and Taylor, 2001)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -12,6 +12,8 @@ from processing.tracking.landmarks import face_size
 from processing.tracking.warp import Window, spline_weights
 
 STIFFNESS = 0.002  # Keeps the spline from folding where two landmarks nearly meet, as the lids do.
+
+Emphasis = Callable[[Array, Array], Array]
 
 
 @dataclass(frozen=True)
@@ -67,9 +69,12 @@ def standardised(levels: Array) -> Array:
 
 
 class TextureGrid:
-    """The pixels of the shape-free face: a grid over the mean shape, `resolution` points to a face's width."""
+    """The pixels of the shape-free face: a grid over the mean shape, `resolution` points to a face's width.
 
-    def __init__(self, mean_shape: Array, resolution: int) -> None:
+    `emphasis` gives each pixel's weight from the mean shape and the pixels' places. Without it, all count alike.
+    """
+
+    def __init__(self, mean_shape: Array, resolution: int, emphasis: Emphasis | None = None) -> None:
         self.resolution = resolution
         low = mean_shape.min(axis=0)
         in_pixels = (mean_shape - low) * resolution
@@ -77,20 +82,21 @@ class TextureGrid:
         cv2.fillConvexPoly(self.mask, cv2.convexHull(in_pixels.round().astype(np.int32)), (1,))
         points = np.argwhere(self.mask)[:, ::-1] / resolution + low
         self.warp: NDArray[np.float32] = np.ascontiguousarray(spline_weights(mean_shape, points, STIFFNESS).T)
+        self.weights = (emphasis(mean_shape, points) if emphasis else np.ones(len(points))).astype(np.float32)
 
     def texture(self, window: Window, shape: Array) -> Array:
-        return standardised(window.sample(self.warp, shape, face_size(shape) / self.resolution))
+        return self.weights * standardised(window.sample(self.warp, shape, face_size(shape) / self.resolution))
 
     def picture(self, texture: Array) -> Array:
         """A texture laid out in rows and columns, with NaN outside the face."""
         picture = np.full(self.mask.shape, np.nan)
-        picture[self.mask > 0] = texture
+        picture[self.mask > 0] = texture / self.weights
         return picture
 
     def gradient(self, texture: Array) -> Array:
         """(pixels, 2): the change in grey level for a step of one face width in x and in y; 0 at the rim."""
         down, across = np.gradient(self.picture(texture))
-        return np.nan_to_num(np.stack([across, down], axis=-1)[self.mask > 0]) * self.resolution
+        return np.nan_to_num(np.stack([across, down], axis=-1)[self.mask > 0]) * self.resolution * self.weights[:, None]
 
 
 @dataclass(frozen=True)
@@ -112,16 +118,22 @@ class AppearanceModel:
         resolution: int,
         shape_modes: int,
         texture_modes: int,
+        texture_share: float = 0.97,
+        emphasis: Emphasis | None = None,
+        shape_share: float = 1.0,
         combined_share: float = 0.95,
     ) -> "AppearanceModel":
-        """From one window and one shape (points, 2) for each training picture."""
+        """From one window and one shape (points, 2) for each training picture.
+
+        In the combined modes, shape has `shape_share` times the variance of the grey levels.
+        """
         mean_shape = procrustes_mean(shapes)
         aligned = align(shapes, mean_shape).reshape(len(shapes), -1)
         shape = Modes.learn(aligned, 0.995, shape_modes)
-        grid = TextureGrid(shape.mean.reshape(-1, 2), resolution)
+        grid = TextureGrid(shape.mean.reshape(-1, 2), resolution, emphasis)
         textures = np.array([grid.texture(*example) for example in zip(windows, shapes, strict=True)])
-        texture = Modes.learn(textures, 0.97, texture_modes)
-        weight = float(np.sqrt(texture.variances.sum() / max(shape.variances.sum(), 1e-12)))
+        texture = Modes.learn(textures, texture_share, texture_modes)
+        weight = float(np.sqrt(shape_share * texture.variances.sum() / max(shape.variances.sum(), 1e-12)))
         joined = np.hstack([weight * shape.project(aligned), texture.project(textures)])
         return cls(shape, grid, texture, weight, Modes.learn(joined, combined_share, joined.shape[1]))
 

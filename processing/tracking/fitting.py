@@ -35,14 +35,15 @@ class Fitter:
 
         motion = np.einsum("ap,mad->mpd", model.grid.warp, basis.reshape(len(basis), -1, 2), optimize=True)
         descent = (motion * model.grid.gradient(model.texture.mean)).sum(axis=2)  # (modes, pixels)
-        looks = np.vstack([model.texture.mean, model.texture.basis, np.ones_like(model.texture.mean)])
+        looks = np.vstack([model.texture.mean, model.texture.basis, model.grid.weights])
         appearance = np.linalg.qr(looks.T)[0].T
         descent -= descent @ appearance.T @ appearance
-        prior = np.concatenate([np.full(4, 1e-6), GREY_NOISE / model.shape.variances])
+        prior = np.concatenate([np.full(4, 1e-6), GREY_NOISE * np.mean(model.grid.weights**2) / model.shape.variances])
         inverse = np.linalg.inv(descent @ descent.T + np.diag(prior))
 
         self._terms = (
             model.grid.warp,
+            model.grid.weights,
             np.ascontiguousarray(appearance, np.float32),
             np.ascontiguousarray(inverse @ descent, np.float32),
             np.ascontiguousarray(inverse * prior),
@@ -79,6 +80,7 @@ def _fit(
     sums: NDArray[np.int32],
     start: Array,
     warp: NDArray[np.float32],
+    weights: NDArray[np.float32],
     appearance: NDArray[np.float32],
     update: NDArray[np.float32],
     pull: Array,
@@ -112,6 +114,7 @@ def _fit(
         texture = sample(sums, warp, shape, abs(turn) / resolution)
         texture -= texture.mean()
         spread = np.sqrt((texture * texture).mean()) + 1e-3
+        texture *= weights
         if step == MAX_STEPS or moved * resolution < SETTLED:
             break
 
@@ -122,5 +125,5 @@ def _fit(
                 points[n] -= turn * change[mode] * complex(basis[mode, 2 * n], basis[mode, 2 * n + 1])
         moved = np.sqrt((change * change).sum() / count)
 
-    explained = _product(appearance, texture) / spread
-    return shape, 1 - (explained * explained).sum() / len(texture)
+    explained = _product(appearance, texture)
+    return shape, 1 - (explained * explained).sum() / ((texture * texture).sum() + 1e-3)

@@ -1,4 +1,4 @@
-"""Run the face detector and the face-mesh network on parts of a picture."""
+"""Run the face detector, the face-mesh network and the iris network on parts of a picture."""
 
 import os
 import sys
@@ -10,12 +10,13 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 from processing.arrays import Array, Image
-from processing.tracking.landmarks import MESH_POINTS
-from processing.tracking.weights import DETECTOR, MESH, read_weights
+from processing.tracking.landmarks import MESH_POINTS, rows
+from processing.tracking.weights import DETECTOR, IRIS, MESH, read_weights
 
-SIDE = 192  # Both networks take a square of this many pixels.
+SIDE = 192  # The detector and the mesh take a square of this many pixels.
 GRID = 48  # The detector has one anchor in each cell of this grid.
 MESH_MARGIN = 1.5
+IRIS_SIDE, IRIS_MARGIN = 64, 2.3
 
 
 @dataclass(frozen=True)
@@ -126,3 +127,18 @@ def settle_mesh(rgb: Image, face: Square) -> Mesh:
     if mesh.presence > -5 and (mesh.box.distance(face) > 0.06 or abs(np.log(mesh.box.side / face.side)) > 0.1):
         return fit_mesh(rgb, mesh.box)
     return mesh
+
+
+def fit_irises(rgb: Image, shape: Array) -> Array:
+    """(2, 3, 2): for the left eye and the right, the iris's centre, the outer corner and the inner one."""
+    eyes = []
+    for corners, flip in ((rows(33, 133), 1), (rows(362, 263), -1)):  # The network knows only the left eye.
+        across = shape[corners[1]] - shape[corners[0]]
+        x, y = shape[corners].mean(axis=0)
+        view = Square(x, y, IRIS_MARGIN * max(float(np.hypot(*across)), 1), float(np.arctan2(across[1], across[0])))
+        outline, iris = network(IRIS)(view.crop(rgb, IRIS_SIDE)[:, ::flip] * np.float32(1 / 255))
+        points = np.array([iris.reshape(-1, 3).mean(axis=0), *outline.reshape(-1, 3)[[0, 8]]])[:, :2] - 0.5
+        points[:, 0] = (points[:, 0] - (IRIS_SIDE - 1) / 2) * flip + (IRIS_SIDE - 1) / 2
+        to_picture = view.to_picture(IRIS_SIDE)
+        eyes.append(points @ to_picture[:, :2].T + to_picture[:, 2])
+    return np.array(eyes)

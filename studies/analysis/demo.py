@@ -17,7 +17,7 @@ TASKS = "studies.analysis.tasks.demo"
 @transaction.atomic
 def start_demo(lab: Lab, user: User) -> Run:
     study = Study.found("Demo study", lab, synthetic=True)
-    run = new_run(study, Settings(), user, first_task=f"{TASKS}.begin")
+    run = new_run(study, Settings(), user, f"{TASKS}.begin")
     for seed in range(DYADS):
         dyad = Dyad.objects.add(lab, f"synthetic-{seed + 1}")
         if not dyad.consent_history.exists():

@@ -10,7 +10,7 @@ from studies.jobs.models import Job
 
 DRAWING = "Drawing the demo's videos"
 LEARNING = "Learning and coding"
-STAGES = (TRACKING, LEARNING)
+MEASURING, COMPARING = "Fitting each subject", "Comparing across subjects"
 
 
 @dataclass(frozen=True)
@@ -33,4 +33,5 @@ def stages(run: Run) -> list[Stage]:
         partly=Sum("progress", filter=Q(status=Job.Status.RUNNING), default=0),
     )
     found = {label: Stage(label, total, ended, (ended + partly) / total) for label, total, ended, partly in counts}
-    return [found.get(label, Stage(label)) for label in (DRAWING, *STAGES) if label in found or label in STAGES]
+    expected = (MEASURING, COMPARING) if run.calibration_id else (TRACKING, LEARNING)
+    return [found.get(label, Stage(label)) for label in (DRAWING, *expected) if label in found or label in expected]

@@ -12,8 +12,9 @@ from django.db import transaction
 from django.db.models import Max, Prefetch
 
 from processing import __version__
+from processing.angles.settings import AngleSettings
 from processing.gaze.settings import Settings
-from studies.analysis.models import Entry, Run, run_owner
+from studies.analysis.models import CalibrationSet, Entry, Run
 from studies.analysis.tracks import ensure_job, request_track
 from studies.catalog.models import ANALYSABLE, Consent, Person, Study, Visit
 from studies.coding.models import REFERENCE_ROLES, Coding, CodingVersion, Scheme
@@ -27,7 +28,7 @@ PLAN = "studies.analysis.tasks.planning.plan"
 
 @transaction.atomic
 def start_run(study: Study, settings: Settings, user: User | None = None) -> Run:
-    run = new_run(study, settings, user)
+    run = new_run(study, settings, user, PLAN)
     enter_study(run)
     return run
 
@@ -35,7 +36,7 @@ def start_run(study: Study, settings: Settings, user: User | None = None) -> Run
 @transaction.atomic
 def repeat_run(original: Run, user: User) -> Run:
     """The same inputs, settings and seed again, for the dyads whose consent still allows it."""
-    run = new_run(original.study, original.settings, user)
+    run = new_run(original.scope, original.settings, user, PLAN)
     run.repeats, run.meanings = original, original.meanings
     run.save()
     entries = []
@@ -58,24 +59,23 @@ def cancel_run(run: Run) -> None:
     Job.objects.cancel(run.owner)
 
 
-def lock(study: Study) -> None:
-    Study.objects.select_for_update().get(pk=study.pk)
+def lock(scope: Study | CalibrationSet) -> None:
+    type(scope).objects.select_for_update().get(pk=scope.pk)
 
 
-def new_run(study: Study, settings: Settings, user: User | None, first_task: str = PLAN) -> Run:
+def new_run(scope: Study | CalibrationSet, settings: Settings | AngleSettings, user: User | None, task: str) -> Run:
     """Call this in a transaction, and give the run's job what it must wait for in the same one."""
-    lock(study)
-    number = (study.runs.aggregate(last=Max("number"))["last"] or 0) + 1
-    run = study.runs.create(
-        number=number,
+    lock(scope)
+    run = scope.runs.create(
+        number=(scope.runs.aggregate(last=Max("number"))["last"] or 0) + 1,
         setting_values=asdict(settings),
-        meanings=Scheme.meanings_in(study),
+        meanings=Scheme.meanings_in(scope) if isinstance(scope, Study) else {},
         versions={"gazeweb": __version__} | {name: version(name) for name in LIBRARIES},
         started_by=user,
-        job=enqueue(first_task, owner=run_owner(study.pk, number)),
+        job=enqueue(task, owner=""),
     )
-    run.job.arguments = {"run_id": run.pk}
-    run.job.save(update_fields=["arguments"])
+    run.job.owner, run.job.arguments = f"run:{run.pk}", {"run_id": run.pk}
+    run.job.save(update_fields=["owner", "arguments"])
     return run
 
 
@@ -83,7 +83,7 @@ def enter_study(run: Run) -> None:
     """Freeze the study's recordings and codings as they are now."""
     versions = Prefetch("versions", CodingVersion.objects.defer("rows"))
     codings = Coding.objects.in_use().filter(role__in=REFERENCE_ROLES).prefetch_related(versions)
-    visits = run.study.visits.exclude(dyad__consent=Consent.WITHDRAWN).select_related("dyad__lab")
+    visits = Visit.objects.filter(study=run.study).exclude(dyad__consent=Consent.WITHDRAWN).select_related("dyad__lab")
     visits = visits.prefetch_related("recordings", Prefetch("codings", codings))
     # Sorted here, so that the order of training, and with it the result, is the same on any database.
     ordered = sorted(visits, key=lambda visit: (visit.dyad.lab.name, visit.dyad.folded, visit.label))

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from studies.analysis import track_data, views
+from studies.analysis.angles import views as angles
 
 urlpatterns = [
     path("demo/", views.demo, name="demo"),
@@ -13,4 +14,10 @@ urlpatterns = [
     path("recordings/<int:recording_id>/neutral/", views.choose_neutral, name="choose_neutral"),
     path("tracks/<int:track_id>/", track_data.track_frames, name="track_frames"),
     path("tracks/<int:track_id>/<int:chunk>/", track_data.track_chunk, name="track_chunk"),
+    path("calibration/new/", angles.add_set, name="add_set"),
+    path("calibration/<int:calibration_id>/uploads/", angles.create_upload, name="create_set_upload"),
+    path("calibration/uploads/<uuid:set_upload_id>/", angles.continue_upload, name="set_upload"),
+    path("calibration/<int:calibration_id>/consent/", angles.change_consent, name="change_set_consent"),
+    path("calibration/<int:calibration_id>/runs/", angles.start_run, name="start_angle_run"),
+    path("recordings/<int:recording_id>/angles/", angles.estimate_angles, name="estimate_angles"),
 ]

@@ -1,7 +1,7 @@
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
@@ -10,7 +10,7 @@ from processing.tracking.target import Region
 from studies.analysis import runs
 from studies.analysis.demo import start_demo
 from studies.analysis.forms import MomentForm, PointerForm, RunForm
-from studies.analysis.models import Run
+from studies.analysis.models import CalibrationSet, Run
 from studies.analysis.tracks import current_track, request_track
 from studies.catalog.forms import RecordingForm
 from studies.catalog.models import Recording, Study
@@ -32,10 +32,10 @@ def demo(request: Request) -> HttpResponse:
         return redirect(made or start_demo(lab, request.user))
 
 
-def under_way(request: Request, study: Study) -> Run | None:
+def under_way(request: Request, scope: Study | CalibrationSet) -> Run | None:
     """A second press of the button leads to the run that the first one started. Call this in a transaction."""
-    runs.lock(study)
-    if run := study.runs.active().first():
+    runs.lock(scope)
+    if run := scope.runs.active().first():
         messages.info(request, f"{run} is still going. Cancel it if you want to start another.")
     return run
 
@@ -52,8 +52,10 @@ def start_run(request: Request, study_id: int) -> HttpResponse:
 @require_POST
 def repeat_run(request: Request, run_id: int) -> HttpResponse:
     run = to_edit(request, Run.objects, run_id)
+    if run.calibration:
+        raise Http404
     with transaction.atomic():
-        return redirect(under_way(request, run.study) or runs.repeat_run(run, request.user))
+        return redirect(under_way(request, run.scope) or runs.repeat_run(run, request.user))
 
 
 @require_POST

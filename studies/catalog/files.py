@@ -1,10 +1,11 @@
 """Move files between Django's storage and the local disk that decoders need."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO
 from uuid import uuid4
 
 from django.core.files import File
@@ -42,3 +43,11 @@ def store(path: Path, prefix: str, kind: str, *, move: bool = True) -> str:
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def store_written(write: Callable[[IO[bytes]], object], prefix: str, kind: str) -> str:
+    """Store what `write` puts into the file that it is given."""
+    with scratch_file(prefix) as path:
+        with path.open("wb") as file:
+            write(file)
+        return store(path, prefix, kind)

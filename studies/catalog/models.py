@@ -230,27 +230,49 @@ class Recording(PartOfVisit):
         return f"recording:{self.pk}"
 
 
-class Upload(models.Model):
-    """A video on its way in. The length of its part file is how far it has come."""
+class Transfer(models.Model):
+    """A file on its way in. The length of its part file is how far it has come."""
 
     id = models.UUIDField(primary_key=True, default=uuid4)
-    visit = models.ForeignKey(Visit, models.CASCADE, related_name="uploads")
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    size = models.PositiveBigIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def prefix(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def stored(self) -> bool:
+        raise NotImplementedError
+
+    @property
+    def part(self) -> Path:
+        return Path(settings.MEDIA_ROOT, self.prefix, f"upload-{self.pk}")
+
+    @property
+    def received(self) -> int:
+        if self.stored:
+            return self.size
+        return self.part.stat().st_size if self.part.exists() else 0
+
+
+class Upload(Transfer):
+    visit = models.ForeignKey(Visit, models.CASCADE, related_name="uploads")
     person = models.CharField(max_length=10, choices=Person)
     file_name = models.CharField(max_length=255)
-    size = models.PositiveBigIntegerField()
     recording = models.OneToOneField(Recording, models.CASCADE, null=True, related_name="+")
-    created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
         return self.file_name
 
     @property
-    def part(self) -> Path:
-        return Path(settings.MEDIA_ROOT, self.visit.dyad.prefix, f"upload-{self.pk}")
+    def prefix(self) -> str:
+        return self.visit.dyad.prefix
 
     @property
-    def received(self) -> int:
-        if self.recording_id:
-            return self.size
-        return self.part.stat().st_size if self.part.exists() else 0
+    def stored(self) -> bool:
+        return self.recording_id is not None

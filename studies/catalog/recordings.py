@@ -8,7 +8,7 @@ from studies.jobs.models import Queue
 from studies.jobs.queueing import enqueue
 
 MAX_VIDEO_BYTES = 50 * 10**9
-TOO_LARGE = f"it is larger than the limit of {MAX_VIDEO_BYTES // 10**9} GB for a video"
+TOO_LARGE = f"it is larger than the limit of {MAX_VIDEO_BYTES // 10**9} GB"
 
 
 @transaction.atomic

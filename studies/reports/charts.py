@@ -92,20 +92,24 @@ def mean_axis(values: list[Spec]) -> Spec:
     return kappa_axis("kappa", "Mean kappa, with its 95% interval", lows)
 
 
-def comparison_chart(group: Group) -> Spec:
-    values = outcome_values(group.comparison)
-    x = mean_axis(values)
+def interval_chart(values: list[Spec], x: Spec, height: int) -> Spec:
+    """A row for each value's `name`, with a point on `x` and a line from its `low` to its `high`."""
     interval = {"x": x | {"field": "low"}, "x2": {"field": "high"}}
     return {
         "data": {"values": values},
-        "width": 280,
-        "height": 170,
+        "width": 300,
+        "height": height,
         "encoding": {"y": {"field": "name", "sort": None, "title": None}},
         "layer": [
             {"mark": {"type": "rule", "color": ACCENT, "strokeWidth": 2}, "encoding": interval},
-            {"mark": {"type": "circle", "color": ACCENT, "size": 130, "opacity": 1}, "encoding": {"x": x}},
+            {"mark": {"type": "circle", "color": ACCENT, "size": 110, "opacity": 1}, "encoding": {"x": x}},
         ],
     }
+
+
+def comparison_chart(group: Group) -> Spec:
+    values = outcome_values(group.comparison)
+    return interval_chart(values, mean_axis(values), height=150)
 
 
 def curve_chart(group: Group) -> Spec:

@@ -16,6 +16,8 @@ from processing.tables import write_table
 from studies.analysis.models import Entry
 from studies.reports.results import Outcome, Results
 
+Files = dict[str, Callable[[], bytes]]  # each file's path, and a function that gives its content
+
 RECORD = "run.json"
 SCORE = ("frames", "coverage", "kappa", "agreement", "coverage_at", "coverage_away")
 SUMMARY = (
@@ -34,10 +36,9 @@ DESCRIPTIONS = {
 }
 
 
-def run_files(results: Results) -> dict[str, Callable[[], bytes]]:
-    """Each file's path, and a function that gives its content."""
+def run_files(results: Results) -> Files:
     codings = cache(partial(automatic_codings, results))
-    files: dict[str, Callable[[], bytes]] = {
+    files: Files = {
         "subjects.csv": partial(subjects, results),
         "summary.csv": partial(summary, results),
         "confusion.csv": partial(confusion, results),
@@ -50,10 +51,10 @@ def run_files(results: Results) -> dict[str, Callable[[], bytes]]:
     return files | {RECORD: partial(record, results, list(files))}
 
 
-def zipped(results: Results) -> bytes:
+def zipped(files: Files) -> bytes:
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in run_files(results).items():
+        for name, content in files.items():
             archive.writestr(name, content())
     return out.getvalue()
 
@@ -138,6 +139,11 @@ def record(results: Results, files: list[str]) -> bytes:
         given = {"video_sha256": sha256, "tracking": json.loads(tracker), "coding": role, "coding_version": version}
         times = {"offset_ms": entry.offset_ms, "neutral_ms": entry.neutral_ms, "note": entry.note}
         inputs.append(identity(entry) | given | times)
-    about = {"format": 1, "study": run.study.name, "synthetic": run.study.synthetic, "run": run.number}
+    about = {
+        "format": 1,
+        "study": run.scope.name,
+        "synthetic": bool(run.study and run.study.synthetic),
+        "run": run.number,
+    }
     about |= {"settings": asdict(run.settings), "codes": run.meanings, "versions": run.versions}
     return json.dumps(about | {"inputs": inputs, "files": files}, indent=2, ensure_ascii=False).encode()

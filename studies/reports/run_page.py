@@ -4,56 +4,80 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from studies.analysis.angles.forms import ANGLE_METHODS
 from studies.analysis.forms import METHODS, WEIGHTINGS
 from studies.analysis.models import Run
 from studies.analysis.progress import stages
 from studies.coding.views import download
 from studies.jobs.models import Job
 from studies.labs.access import Request, may_edit, to_see
+from studies.reports.angles import charts as angle_charts
+from studies.reports.angles.downloads import angle_files
+from studies.reports.angles.pages import dashboard
+from studies.reports.angles.results import AngleResults
 from studies.reports.charts import CHARTS, as_svg
 from studies.reports.downloads import DESCRIPTIONS, run_files, zipped
 from studies.reports.results import Results
 
 
-def finished_results(request: Request, run_id: int) -> Results:
-    run = get_object_or_404(Run.objects.visible_to(request.user), pk=run_id, job__status=Job.Status.DONE)
+def finished_run(request: Request, run_id: int) -> Run:
+    return get_object_or_404(Run.objects.visible_to(request.user), pk=run_id, job__status=Job.Status.DONE)
+
+
+def visible_results(request: Request, run: Run) -> Results:
     return Results(run, run.entries.visible_to(request.user))
+
+
+def settings_line(run: Run) -> str:
+    if run.calibration:
+        angles = run.angle_settings
+        source = "the other subjects alone" if angles.unseen else "their own training images"
+        criterion = f", by {angles.criterion.upper()}" if angles.method == "paper" else ""
+        return f"Method: {ANGLE_METHODS[angles.method]}{criterion} · subjects are estimated from {source}"
+    gaze = run.settings
+    weights = WEIGHTINGS[gaze.weighting].lower()
+    return f"Method: {METHODS[gaze.method]} · m = {gaze.svm_stride} · graph weights: {weights} · seed {gaze.seed}"
 
 
 @require_safe
 def run_page(request: Request, run_id: int) -> HttpResponse:
     run = to_see(request, Run.objects, run_id)
-    context = {
-        "run": run,
-        "study": run.study,
-        "method": METHODS[run.settings.method],
-        "weighting": WEIGHTINGS[run.settings.weighting],
-        "may_edit": may_edit(request, Run.objects, run_id),
-    }
+    context = {"run": run, "study": run.study, "calibration": run.calibration, "settings_line": settings_line(run)}
+    context |= {"may_edit": may_edit(request, Run.objects, run_id)}
     if run.job.active:
         return render(request, "reports/run_progress.html", context | {"stages": stages(run)})
     if "HX-Request" in request.headers:  # The progress page is asking, and is out of date.
         return HttpResponse(headers={"HX-Refresh": "true"})
-    context["results"] = Results(run, run.entries.visible_to(request.user))
-    if run.job.status != Job.Status.DONE:
-        return render(request, "reports/run_stopped.html", context)
-    return render(request, "reports/run.html", context | {"files": DESCRIPTIONS})
+    if run.calibration:
+        page, more = "reports/angles/run.html", dashboard(request, run)
+    else:
+        page, more = "reports/run.html", {"results": visible_results(request, run), "files": DESCRIPTIONS}
+    return render(request, page if run.job.status == Job.Status.DONE else "reports/run_stopped.html", context | more)
 
 
 @require_safe
-def run_chart(request: Request, run_id: int, person: str, chart: str) -> HttpResponse:
-    group = next((group for group in finished_results(request, run_id).groups if group.person == person), None)
-    if group is None or chart not in CHARTS:
+def run_chart(request: Request, run_id: int, topic: str, chart: str) -> HttpResponse:
+    """The topic is a person in a study's run, and an angle in a calibration set's."""
+    run, spec = finished_run(request, run_id), None
+    if run.calibration:
+        if chart in angle_charts.CHARTS and (view := AngleResults(run).views.get(topic)):
+            spec = angle_charts.CHARTS[chart](view)
+    elif chart in CHARTS:
+        spec = next(
+            (CHARTS[chart](group) for group in visible_results(request, run).groups if group.person == topic), None
+        )
+    if spec is None:
         raise Http404
-    return HttpResponse(as_svg(CHARTS[chart](group)), content_type="image/svg+xml")
+    return HttpResponse(as_svg(spec), content_type="image/svg+xml")
 
 
 @require_safe
 def run_file(request: Request, run_id: int, name: str) -> HttpResponse:
-    results = finished_results(request, run_id)
+    run = finished_run(request, run_id)
+    files = angle_files(AngleResults(run)) if run.calibration else run_files(visible_results(request, run))
     if name == "all.zip":
-        return download(zipped(results), f"run-{results.run.number}.zip", "application/zip")
-    if name not in DESCRIPTIONS:
+        return download(zipped(files), f"run-{run.number}.zip", "application/zip")
+    if name not in files:
         raise Http404
     kind = "application/json" if name.endswith(".json") else "text/csv; charset=utf-8"
-    return download(run_files(results)[name](), f"run-{results.run.number}-{name}", kind)
+    return download(files[name](), f"run-{run.number}-{name}", kind)

@@ -1,11 +1,16 @@
 from django.urls import path
 
 from studies.reports import run_page, study_page, visit_page
+from studies.reports.angles import pages, traces
 
 urlpatterns = [
     path("studies/<int:study_id>/", study_page.study_page, name="study"),
     path("visits/<int:visit_id>/", visit_page.visit_page, name="visit"),
     path("runs/<int:run_id>/", run_page.run_page, name="run"),
-    path("runs/<int:run_id>/charts/<slug:person>/<slug:chart>.svg", run_page.run_chart, name="run_chart"),
+    path("runs/<int:run_id>/charts/<slug:topic>/<slug:chart>.svg", run_page.run_chart, name="run_chart"),
     path("runs/<int:run_id>/files/<str:name>", run_page.run_file, name="run_file"),
+    path("calibration/", pages.set_list, name="calibration_sets"),
+    path("calibration/<int:calibration_id>/", pages.set_page, name="calibration_set"),
+    path("traces/<int:trace_id>/", traces.trace_data, name="trace_data"),
+    path("traces/<int:trace_id>.csv", traces.trace_table, name="trace_table"),
 ]

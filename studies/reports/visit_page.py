@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 
 from processing.codings.agreement import Score
 from processing.codings.intervals import in_meanings
+from studies.analysis.angles.forms import TraceForm
 from studies.analysis.models import Entry, Track
 from studies.catalog.forms import ConsentForm, RecordingForm
 from studies.catalog.models import Person, Recording, Visit
@@ -38,6 +39,8 @@ def visit_page(request: Request, visit_id: int) -> HttpResponse:
     person = asked.person if asked else shown.recording.person if shown else Person.INFANT
     results = [entry for entry in results if entry.person == person]
     entry = asked or next(iter(results), None)
+    trace = shown.track.traces.select_related("job").first() if shown and shown.track else None
+    review = review_data(visit, shown, [coding for coding in codings if coding.person == person], entry)
     context = {
         "visit": visit,
         "study": visit.study,
@@ -49,7 +52,9 @@ def visit_page(request: Request, visit_id: int) -> HttpResponse:
         "results": results,
         "entry": entry,
         "score": score_of(entry),
-        "review": review_data(visit, shown, [coding for coding in codings if coding.person == person], entry),
+        "review": review | {"trace": reverse("trace_data", args=[trace.pk]) if trace and trace.file else None},
+        "trace": trace,
+        "trace_form": TraceForm(request.user),
         "coding_form": CodingForm(visit.study),
         "consent_form": ConsentForm(initial={"consent": visit.dyad.consent}),
         "recording_form": RecordingForm(instance=shown.recording, auto_id="recording_%s") if shown else None,

@@ -12,15 +12,19 @@ from studies.labs.models import Lab
 from tests.site.builders import analyse, member
 
 OPEN = {"first_account", "account_login", "account_logout", "account_inactive", "account_change_password", None}
-ABOUT_NOTHING = {"studies", "new_study", "demo"}
+ABOUT_NOTHING = {"studies", "new_study", "demo", "calibration_sets", "add_set"}
 NUMBERS = {"study", "visit", "run", "run_chart", "run_file", "download_coding"}
 PICTURES = {"play", "track_frames", "track_chunk"}
 STUDY_CHANGES = {"add_visit", "start_run", "repeat_run", "cancel_run"}
 OWNER_CHANGES = {
     *("edit_scheme", "change_consent", "create_upload", "add_coding", "set_coding_aside", "bring_coding_back"),
     *("set_recording_aside", "bring_recording_back", "track_recording", "edit_recording"),
-    *("point_out_face", "choose_neutral"),
+    *("point_out_face", "choose_neutral", "estimate_angles"),
 }
+# These need a calibration set, and tests/site/test_angles.py tries them.
+ANGLES_SEEN = {"calibration_set", "trace_data", "trace_table"}
+ANGLES_CHANGED = {"create_set_upload", "change_set_consent", "start_angle_run"}
+ANGLES = ANGLES_SEEN | ANGLES_CHANGED | {"set_upload"}
 GUARDED = NUMBERS | PICTURES | STUDY_CHANGES | OWNER_CHANGES | {"upload"}
 
 
@@ -44,11 +48,11 @@ def ask(coded_study, user):
         "coding_id": coding.pk,
         "version_id": coding.versions.get().pk,
         "upload_id": visit.uploads.create(user=user, person="infant", file_name="v", size=9).pk,
-    } | {"chunk": 0, "person": "infant", "chart": "subjects", "name": "subjects.csv"}
+    } | {"chunk": 0, "topic": "infant", "chart": "subjects", "name": "subjects.csv"}
     urls = {
         each.name: reverse(each.name, kwargs={key: values[key] for key in each.pattern.converters})
         for each in patterns()
-        if each.name not in OPEN
+        if each.name not in OPEN | ANGLES
     }
 
     def asking(who, names):
@@ -66,7 +70,7 @@ def statuses(answers):
 
 
 def test_every_address_is_classed_here():
-    assert {each.name for each in patterns()} == OPEN | ABOUT_NOTHING | GUARDED
+    assert {each.name for each in patterns()} == OPEN | ABOUT_NOTHING | GUARDED | ANGLES
 
 
 def test_strangers_outsiders_and_viewers(ask, user):
@@ -77,7 +81,7 @@ def test_strangers_outsiders_and_viewers(ask, user):
     assert statuses(ask(member("North", "coder"), GUARDED)) == {404}
     viewer = member("North", "viewer")
     assert statuses(ask(viewer, NUMBERS | PICTURES)) == {200}
-    assert statuses(ask(viewer, STUDY_CHANGES | OWNER_CHANGES | {"demo", "new_study"})) == {403}
+    assert statuses(ask(viewer, STUDY_CHANGES | OWNER_CHANGES | {"demo", "new_study", "add_set"})) == {403}
     assert {answer["Cache-Control"] for answer in ask(user, PICTURES).values()} == {"private, no-store"}
 
 

@@ -1,4 +1,4 @@
-// Sends videos in pieces. An upload that breaks off goes on by itself, or when the same file is chosen again.
+// Sends files in pieces. An upload that breaks off goes on by itself, or when the same file is chosen again.
 import { byId, element } from "./elements.js";
 
 const PIECE_BYTES = 16 * 2 ** 20;
@@ -9,8 +9,8 @@ export const uploading = () => underWay > 0;
 
 addEventListener("beforeunload", (event) => uploading() && event.preventDefault());
 
-/** Shows the upload in the page's list. Resolves to true once the video is stored and its tracking is asked for. */
-export async function uploadVideo(file, { endpoint, person, title }) {
+/** Shows the upload in the page's list. Resolves to true once the file is stored. A video comes with its `person`. */
+export async function uploadFile(file, { endpoint, person = "", title }) {
   const state = element("span", { className: "hint" });
   const bar = element("progress", { value: 0 });
   const item = element("li", {}, element("span", {}, title), state, bar);
@@ -36,7 +36,7 @@ export async function uploadVideo(file, { endpoint, person, title }) {
 function reason(error) {
   const answer = error.originalResponse;
   if (answer?.getHeader("Tus-Resumable")) return answer.getBody();
-  return "the connection was lost. Choose the same file for the same visit again, and it goes on from where it stopped";
+  return "the connection was lost. Fill in the form again in just the same way, and it goes on from where it stopped";
 }
 
 async function send(file, endpoint, person, onProgress) {
@@ -69,5 +69,5 @@ async function send(file, endpoint, person, onProgress) {
     });
   });
   // If this is lost, the next run tracks the video.
-  await fetch(trackLocation, { method: "POST", headers, redirect: "manual" }).catch(() => {});
+  if (trackLocation) await fetch(trackLocation, { method: "POST", headers, redirect: "manual" }).catch(() => {});
 }

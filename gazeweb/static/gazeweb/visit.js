@@ -1,10 +1,11 @@
 // The review page: joins the player, the drawn mesh and the timelines, and handles the page's forms.
 import { byId } from "./elements.js";
+import { Angles } from "./review/angles.js";
 import { FaceView } from "./review/face-view.js";
 import { Player } from "./review/player.js";
 import { lanesFor, preciseClock, Timeline } from "./review/timeline.js";
 import { TrackData } from "./review/track-data.js";
-import { uploading, uploadVideo } from "./uploads.js";
+import { uploading, uploadFile } from "./uploads.js";
 
 const review = JSON.parse(byId("review-data").textContent);
 const stamp = byId("status").dataset.stamp;
@@ -20,7 +21,7 @@ byId("add-video")?.addEventListener("submit", async (event) => {
   const [file] = byId("video-file").files;
   const options = { endpoint: form.dataset.uploads, person: form.elements.person.value, title: file.name };
   form.reset();
-  if ((await uploadVideo(file, options)) && !uploading()) location.reload();
+  if ((await uploadFile(file, options)) && !uploading()) location.reload();
 });
 
 if (byId("review")) await showReview();
@@ -28,13 +29,15 @@ if (byId("review")) await showReview();
 async function showReview() {
   const video = byId("video");
   const track = video && review.track ? await TrackData.load(review.track) : null;
-  const lanes = lanesFor(review.lanes, track, review.offsetMs);
+  const angles = track && review.trace ? await Angles.load(review.trace) : null;
+  if (angles) byId("outside-share").textContent = angles.outsideSentence;
+  const lanes = [...lanesFor(review.lanes, track, review.offsetMs), ...(angles?.lanes(track, review.offsetMs) ?? [])];
   const videoEnd = review.offsetMs + (track?.edges.at(-1) ?? review.durationMs ?? 0);
   const player = video && new Player(video, track);
   const timeline = new Timeline(byId("timeline"), lanes, videoEnd, (ms) => player?.seek(ms - review.offsetMs));
   if (!player) return;
 
-  const face = track && new FaceView(video, track);
+  const face = track && new FaceView(video, track, angles);
   player.onFrame(({ timeMs, middleMs, frame }) => {
     timeline.moveTo(middleMs + review.offsetMs);
     byId("position").value = preciseClock(timeMs + review.offsetMs) + (track ? ` · frame ${frame}` : "");

@@ -11,7 +11,7 @@ from processing.gaze.settings import all_variants, main_variant
 from processing.progress import stage
 from studies.analysis.models import Entry, Run
 from studies.analysis.tasks.clips import human_codes, opened, track_of
-from studies.catalog.files import scratch_file, store
+from studies.catalog.files import store_written
 from studies.catalog.models import ANALYSABLE
 from studies.coding.models import CodingRole, save_coding
 from studies.jobs.attempt import Attempt
@@ -39,7 +39,7 @@ def fold(attempt: Attempt, run_id: int, person: str, unseen: list[int]) -> None:
                 human = human_codes(entry, clip)
                 entry.tables = [[*variant, confusion(human, p.codes).tolist()] for variant, p in predictions.items()]
         attempt.report(0.95)
-    stored = "" if unseen else store_model(run, model)
+    stored = "" if unseen else store_written(model.classifiers[main].save, f"runs/{run.pk}", "model.npz")
 
     with attempt.finishing():
         for entry, (intervals, confidence) in codings.items():
@@ -73,11 +73,3 @@ def with_confidence(prediction: Prediction, edges_ms: np.ndarray) -> tuple[list[
         seen = prediction.confidence[start:end][~np.isnan(prediction.confidence[start:end])]
         confidence.append(round(float(seen.mean()), 3) if len(seen) else None)
     return intervals, confidence
-
-
-def store_model(run: Run, model: Fold) -> str:
-    prefix = f"runs/{run.pk}"
-    with scratch_file(prefix) as path:
-        with path.open("wb") as file:
-            model.classifiers[main_variant(run.settings)].save(file)
-        return store(path, prefix, "model.npz")

@@ -13,9 +13,11 @@ const OVERLAY_WIDTH = 1400;
 export class FaceView {
   #video;
   #track;
+  #angles;
   #frame = 0;
 
-  constructor(video, track) {
+  constructor(video, track, angles) {
+    this.#angles = angles;
     this.#video = video;
     this.#track = track;
     Object.assign(byId("mesh"), { width: OVERLAY_WIDTH, height: (OVERLAY_WIDTH * track.height) / track.width });
@@ -36,6 +38,8 @@ export class FaceView {
     frameFace(closeUp, shape);
     closeUp.drawImage(this.#video, 0, 0, this.#track.width, this.#track.height);
     this.#drawMesh(closeUp, shape, look.colour, 2);
+    const direction = this.#angles?.direction(frame);
+    if (direction) for (const context of [overlay, closeUp]) drawArrow(context, shape, direction);
     const pixels = eyes.createImageData(PATCH.width, PATCH.height);
     patch.forEach((grey, n) => pixels.data.set([grey, grey, grey, 255], 4 * n));
     eyes.putImageData(pixels, 0, 0);
@@ -51,6 +55,19 @@ export class FaceView {
     Object.assign(context, { strokeStyle: colour, lineJoin: "round", lineWidth: width / context.getTransform().a });
     context.stroke();
   }
+}
+
+/** From between the eyes, whose twelve points come first in a shape. */
+function drawArrow(context, shape, { x, y, outside }) {
+  const [left, top] = [0, 1].map((axis) => shape.slice(0, 24).reduce((sum, value, n) => sum + (n % 2 === axis) * value, 0) / 12);
+  const span = Math.hypot(shape[12] - shape[0], shape[13] - shape[1]);
+  const [length, head] = [2.2 * span * Math.hypot(x, y), 0.12 * span];
+  context.save();
+  context.translate(left, top);
+  context.rotate(Math.atan2(y, x));
+  Object.assign(context, { strokeStyle: outside ? "#ff5a3c" : "#ffd23f", lineWidth: span / 22, lineCap: "round" });
+  context.stroke(new Path2D(`M0 0H${length}m${-head} ${-head * 0.7}L${length} 0l${-head} ${head * 0.7}`));
+  context.restore();
 }
 
 function frameFace(context, shape) {

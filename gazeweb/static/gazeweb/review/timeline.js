@@ -1,4 +1,4 @@
-// Codings as lanes on the visit's clock. A lane's rows are [onset, offset, code], in order.
+// Lanes on the visit's clock. A lane has rows of [onset, offset, code] in order, or its own `paths` and `readout`.
 import { element } from "../elements.js";
 import { lastAtOrBefore } from "./search.js";
 import { STATES } from "./track-data.js";
@@ -48,17 +48,17 @@ export class Timeline {
 
   constructor(root, lanes, videoEndMs, onSeek) {
     this.#root = root;
-    this.#endMs = Math.max(1, videoEndMs, ...lanes.map((lane) => lane.rows.at(-1)?.[1] ?? 0));
+    this.#endMs = Math.max(1, videoEndMs, ...lanes.map((lane) => lane.rows?.at(-1)?.[1] ?? 0));
     this.#addLane("", "ruler", this.#ticks(), onSeek);
     for (const lane of lanes) {
-      const readout = this.#addLane(lane.label, lane.thin ? "thin" : lane.kind, [this.#drawing(lane.rows)], onSeek);
-      if (!lane.thin) this.#readouts.push([readout, lane.rows]);
+      const readout = this.#addLane(lane.label, lane.thin ? "thin" : lane.kind, [this.#drawing(lane)], onSeek);
+      if (!lane.thin) this.#readouts.push([readout, lane.readout ?? ((ms) => codeAt(lane.rows, ms) ?? "not coded")]);
     }
   }
 
   moveTo(ms) {
     this.#root.style.setProperty("--playhead", `${(100 * Math.max(ms, 0)) / this.#endMs}%`);
-    for (const [readout, rows] of this.#readouts) readout.textContent = codeAt(rows, ms) ?? "not coded";
+    for (const [readout, textAt] of this.#readouts) readout.textContent = textAt(ms);
   }
 
   #addLane(label, look, content, onSeek) {
@@ -86,18 +86,23 @@ export class Timeline {
     });
   }
 
-  /** One path for each code, so that thousands of intervals cost little. Units are thousandths of the lane. */
-  #drawing(rows) {
+  /** One path for each class, so that thousands of intervals cost little. Units are thousandths of the lane. */
+  #drawing(lane) {
     const drawing = document.createElementNS(SVG, "svg");
     drawing.setAttribute("viewBox", "0 0 1000 1");
     drawing.setAttribute("preserveAspectRatio", "none");
     const x = (ms) => ((1000 * ms) / this.#endMs).toFixed(3);
-    for (const code of new Set(rows.map((row) => row[2]))) {
-      const boxes = rows.filter((row) => row[2] === code).map(([start, end]) => `M${x(start)} 0H${x(end)}V1H${x(start)}Z`);
+    for (const [name, outline] of Object.entries(lane.paths?.(x) ?? codePaths(lane.rows, x))) {
       const path = drawing.appendChild(document.createElementNS(SVG, "path"));
-      path.setAttribute("class", code);
-      path.setAttribute("d", boxes.join(""));
+      path.setAttribute("class", name);
+      path.setAttribute("d", outline);
     }
     return drawing;
   }
+}
+
+function codePaths(rows, x) {
+  const paths = {};
+  for (const [start, end, code] of rows) paths[code] = `${paths[code] ?? ""}M${x(start)} 0H${x(end)}V1H${x(start)}Z`;
+  return paths;
 }

@@ -1,0 +1,1 @@
+"""Head and gaze angles from calibration images (Takatani, Ariki and Takiguchi), and beyond them."""

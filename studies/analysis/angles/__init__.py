@@ -1,0 +1,1 @@
+"""Calibration sets, their runs, and applying an angle model to a recording."""

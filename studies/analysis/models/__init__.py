@@ -1,0 +1,18 @@
+from studies.analysis.models.angles import AngleEntry, AngleTrace
+from studies.analysis.models.calibration import CalibrationSet, CalibrationSubject, CalibrationUpload
+from studies.analysis.models.runs import Entry, EntryQuerySet, Model, Report, Run
+from studies.analysis.models.tracks import Track
+
+__all__ = [
+    "AngleEntry",
+    "AngleTrace",
+    "CalibrationSet",
+    "CalibrationSubject",
+    "CalibrationUpload",
+    "Entry",
+    "EntryQuerySet",
+    "Model",
+    "Report",
+    "Run",
+    "Track",
+]

@@ -1,0 +1,85 @@
+"""Resumable upload: the core of the tus 1.0 protocol, with its creation extension."""
+
+import errno
+import os
+import shutil
+from base64 import b64decode
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpResponse
+from django.urls import reverse
+from filelock import FileLock
+
+from studies.catalog.files import store
+from studies.catalog.models import Transfer
+from studies.catalog.recordings import MAX_VIDEO_BYTES, TOO_LARGE
+from studies.labs.access import Request
+
+NO_ROOM = "the server's disk has no room for it"
+
+
+def answer(status: int, text: str = "", upload: Transfer | None = None) -> HttpResponse:
+    response = HttpResponse(text, content_type="text/plain; charset=utf-8", status=status)
+    response["Tus-Resumable"] = "1.0.0"
+    if upload:
+        response["Upload-Offset"], response["Upload-Length"] = upload.received, upload.size
+    return response
+
+
+def metadata(request: Request) -> dict[str, str]:
+    try:
+        pairs = (pair.strip().partition(" ") for pair in request.headers.get("Upload-Metadata", "").split(","))
+        return {key: b64decode(value).decode() for key, _, value in pairs}
+    except ValueError:
+        return {}
+
+
+def begin(request: Request, upload: Transfer, view: str) -> HttpResponse:
+    """Save the new `upload` if its size will do, and send the browser on to `view`."""
+    try:
+        upload.user, upload.size = request.user, int(request.headers.get("Upload-Length", ""))
+    except ValueError:
+        return answer(400, "the upload does not state its size")
+    if upload.size <= 0:
+        return answer(400, "the file is empty")
+    if upload.size > MAX_VIDEO_BYTES:
+        return answer(413, TOO_LARGE)
+    if upload.size > shutil.disk_usage(settings.HOME).free:
+        return answer(413, NO_ROOM)
+    upload.save()
+    response = answer(201, upload=upload)
+    response["Location"] = reverse(view, args=[upload.pk])
+    return response
+
+
+def go_on(request: Request, upload: Transfer, kind: str, complete: Callable[[str], None]) -> HttpResponse:
+    """Answer a HEAD or a PATCH. Once all has arrived, `complete` is given the stored file's name."""
+    upload.part.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # A browser that retries may have two requests under way.
+    with FileLock(upload.part.with_name("uploads.lock")):
+        upload.refresh_from_db()
+        if request.method == "PATCH" and (refusal := append(request, upload)):
+            return refusal
+        if not upload.stored and upload.received == upload.size:
+            complete(store(upload.part, upload.prefix, kind))
+        return answer(204 if request.method == "PATCH" else 200, upload=upload)
+
+
+def append(request: Request, upload: Transfer) -> HttpResponse | None:
+    if request.content_type != "application/offset+octet-stream":
+        return answer(415, "a piece of an upload must be sent as application/offset+octet-stream")
+    if upload.stored or request.headers.get("Upload-Offset") != str(upload.received):
+        return answer(409, "this piece does not follow the last one", upload)
+    if upload.received + int(request.headers.get("Content-Length") or 0) > upload.size:
+        return answer(413, "the upload is longer than was announced")
+    try:
+        with upload.part.open("ab") as part:
+            shutil.copyfileobj(request, part)
+            part.flush()
+            os.fsync(part.fileno())
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        return answer(413, NO_ROOM)
+    return None

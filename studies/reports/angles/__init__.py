@@ -1,0 +1,1 @@
+"""The pages and downloads of calibration sets, angle runs and angle traces."""
