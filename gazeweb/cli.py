@@ -7,6 +7,7 @@ from importlib import import_module
 
 from processing.errors import InputError
 
+MOST_PHOTO_PIXELS = 210_000_000
 USAGE = """\
 ./run [--port N]                                  start the site and its workers
 ./run analyze FOLDER --out DIR [--method paper]   score and code the study that FOLDER/manifest.csv lists
@@ -22,6 +23,7 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "gazeweb.settings")
     # Each core has a worker, and sums that are split over threads would not repeat exactly.
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"))
+    os.environ["OPENCV_IO_MAX_IMAGE_PIXELS"] = str(MOST_PHOTO_PIXELS)
     for name in ("SIGINT", "SIGTERM"):
         signal.signal(signal.Signals[name], signal.default_int_handler)
     try:

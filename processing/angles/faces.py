@@ -57,7 +57,7 @@ def read_photograph(content: bytes) -> Image:
     except cv2.error:
         rgb = None
     if rgb is None:
-        raise InputError("it is not a picture that can be read. Save it as JPEG or PNG")
+        raise InputError("it is not a picture that can be read. Save it as JPEG or PNG, of up to 200 megapixels")
     if (shrink := LONGEST_SIDE / max(rgb.shape)) < 1:
         rgb = cv2.resize(rgb, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
     return np.asarray(rgb, np.uint8)

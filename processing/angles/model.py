@@ -12,6 +12,7 @@ from processing.angles.features import face_features
 from processing.angles.methods import Labels
 from processing.angles.regression import Linear
 from processing.arrays import Array
+from processing.gaze.clips import Clip
 from processing.progress import Progress, ignore
 from processing.tracking.follower import square_around
 from processing.tracking.networks import settle_mesh
@@ -36,14 +37,15 @@ class AngleModel:
         return [float(linear(features)) for linear in self.maps.values()]
 
     def trace(self, video: Video, track: Track, on_progress: Progress = ignore) -> Array:
-        """(frames, angles), with NaN where the track is unusable.
+        """(frames, angles), with NaN where the track is unusable, and during blinks.
 
         The track says where the person is. The face is then measured just as in a calibration image.
         """
         values = np.full((len(track), len(self.maps)), np.nan)
+        readable = track.usable & ~Clip(track).blinks
         shapes = (shape for chunk in range(track.chunk_count) for shape in track.shapes(chunk))
         for number, (frame, shape) in enumerate(zip(video.frames(), shapes, strict=True)):
-            if track.usable[number] and (mesh := settle_mesh(frame.rgb, square_around(shape))).presence > 0:
+            if readable[number] and (mesh := settle_mesh(frame.rgb, square_around(shape))).presence > 0:
                 values[number] = self.estimate(Face.of(frame.rgb, mesh))
             on_progress(number / len(track))
         return values

@@ -47,7 +47,7 @@ def unpack(bundle: Path, listing: Sequence[tuple[str, int]], scratch: Path) -> d
     """Split an upload into its files, and a lone zip into its members. They are stored by number, never by name."""
     if len(listing) == 1 and zipfile.is_zipfile(bundle):
         return unzip(bundle, listing[0][0], scratch)
-    files = {}
+    files: dict[str, Path] = {}
     with bundle.open("rb") as source:
         for number, (name, size) in enumerate(listing):
             with files.setdefault(plain_path(name), scratch / str(number)).open("wb") as out:

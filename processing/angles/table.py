@@ -23,7 +23,7 @@ DEGREES = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(?:°|deg|degr
 NO_VALUE = ("", "na", "n/a", "nan")
 TRAIN_SHARE = 0.6  # of the fixations, where the table has no split
 FRAMES_OF_A_SPAN = (0.3, 0.5, 0.7)  # The eyes may still be moving at a span's ends.
-MOST_ROWS, MOST_OF_A_SUBJECT, LONGEST_NAME = 100_000, 3000, 120
+MOST_ROWS, MOST_OF_A_SUBJECT, LONGEST_NAME = 50_000, 3000, 120
 
 
 @dataclass
@@ -55,7 +55,7 @@ def read_calibration(data: bytes, file: str) -> dict[str, list[Shot]]:
 
     thousands = marks_thousands(row[column] for row in table.rows for column in TIMES)
     names: dict[str, str] = {}  # Letter case never makes a second subject, whose angles could teach the first's model.
-    subjects = defaultdict(list)
+    subjects: dict[str, list[Shot]] = defaultdict(list)
     for row in table.rows:
         if len(row["subject"]) > LONGEST_NAME:
             raise row.error(f"the subject is longer than {LONGEST_NAME} characters")

@@ -24,6 +24,8 @@ def write_playback_copy(video: Video, out: Path, on_progress: Progress = ignore)
         film = copy.add_stream("libx264", options=X264)
         film.width, film.height = (max(2, 2 * round(side * scale / 2)) for side in (video.width, video.height))
         film.pix_fmt, film.time_base, film.codec_context.time_base = "yuv420p", MILLISECOND, MILLISECOND
+        if video.colorspace:  # 0 stands for RGB, which the copy is not.
+            film.codec_context.colorspace = video.colorspace
         audible = next((stream for stream in source.streams.audio if stream.codec_context), None)
         voice = copy.add_stream("aac", SAMPLE_RATE, layout="stereo") if audible else None
         sounds = sound(source, audible, video.start_s) if audible else iter(())

@@ -110,6 +110,7 @@ class Video:
             self._nominal_ms = max(1, round(1000 / (stream.guessed_rate or 30)))
             stretch = stream.sample_aspect_ratio or 1
         self._first_pts = first.pts or 0
+        self.colorspace = first.colorspace
         self._stored_size = (max(1, round(first.width * stretch)), first.height)
         self.quarter_turns = round(first.rotation / 90) % 4
         self.width, self.height = self._stored_size[:: -1 if self.quarter_turns % 2 else 1]

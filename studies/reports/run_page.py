@@ -60,7 +60,7 @@ def run_chart(request: Request, run_id: int, topic: str, chart: str) -> HttpResp
     """The topic is a person in a study's run, and an angle in a calibration set's."""
     run, spec = finished_run(request, run_id), None
     if run.calibration:
-        if chart in angle_charts.CHARTS and (view := AngleResults(run).views.get(topic)):
+        if chart in angle_charts.CHARTS and (view := AngleResults(run, request.GET.get("subject")).views.get(topic)):
             spec = angle_charts.CHARTS[chart](view)
     elif chart in CHARTS:
         spec = next(

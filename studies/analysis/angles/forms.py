@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -44,7 +45,7 @@ class CalibrationSetForm(SetConsentForm, LabForm):
 def is_file(item: object) -> bool:
     match item:
         case [str(name), int(size)]:
-            return size >= 0 and 0 < len(name) <= 1000 and name.isprintable()
+            return size >= 0 and 0 < len(name) <= 1000 and not re.search("[\0\ud800-\udfff]", name)
     return False
 
 
@@ -53,11 +54,9 @@ class AngleRunForm(forms.Form):
     criterion = forms.ChoiceField(
         label="The paper’s method selects by", choices={name: name.upper() for name in ("aic", "mdl", "bic")}
     )
-    unseen = forms.TypedChoiceField(
+    unseen = forms.BooleanField(
         label="Estimate each subject from",
-        choices={"": "Their own training images", "yes": "The other subjects alone"},
-        coerce=bool,
-        empty_value=False,
+        widget=forms.Select(choices={"": "Their own training images", "yes": "The other subjects alone"}),
         required=False,
     )
 

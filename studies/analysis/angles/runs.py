@@ -28,8 +28,9 @@ def start_angle_run(calibration: CalibrationSet, settings: AngleSettings, user: 
     run.job.label = COMPARING
     run.job.save(update_fields=["label"])
     for subject in subjects:
-        arguments = {"run_id": run.pk, "subject_id": subject.pk}
-        job = enqueue(f"{TASKS}.angle_subjects.fit", owner=run.owner, label=MEASURING, **arguments)
+        job = enqueue(
+            f"{TASKS}.angle_subjects.fit", owner=run.owner, label=MEASURING, run_id=run.pk, subject_id=subject.pk
+        )
         run.angle_entries.create(subject=subject, job=job)
         run.job.waits_for.add(job)
     return run

@@ -24,7 +24,9 @@ def methods_chart(view: AngleView) -> Spec:
     for each in view.methods:
         low, high = each.bounds or (None, None)
         values.append({"name": each.name, "mae": each.mae, "low": low, "high": high})
-    return interval_chart(values, measure("mae", f"{ERROR}, with its 95% interval"), height=33 * len(values))
+    return interval_chart(
+        values, measure("mae", f"{ERROR}, with its 95% interval", axis={"tickCount": 5}), height=33 * len(values)
+    )
 
 
 def subjects_chart(view: AngleView) -> Spec:
@@ -50,7 +52,8 @@ def subjects_chart(view: AngleView) -> Spec:
 
 def head_chart(view: AngleView) -> Spec:
     values = [{"subject": subject, "head": head, "mae": mae} for subject, head, _, mae in view.by_head_angle]
-    ticks = {"values": sorted({value["head"] for value in values}), "grid": False}
+    own = [value for value in values if view.results.focus and value["subject"] == view.results.focus.title]
+    ticks = {"values": sorted({head for _, head, _, _ in view.by_head_angle}), "grid": False}
     each = {"y": measure("mae", ERROR), "detail": {"field": "subject"}}
     bold = {"type": "line", "color": ACCENT, "strokeWidth": 3, "point": {"color": ACCENT, "size": 60}}
     return {
@@ -60,6 +63,7 @@ def head_chart(view: AngleView) -> Spec:
         "encoding": {"x": measure("head", "True head yaw, °", axis=ticks, scale={"nice": False})},
         "layer": [
             {"mark": {"type": "line", "color": SOFT, "opacity": 0.3, "strokeWidth": 1}, "encoding": each},
+            {"mark": {"type": "line", "color": SECOND, "strokeWidth": 2}, "encoding": each, "data": {"values": own}},
             {"mark": bold, "encoding": {"y": measure("mae", ERROR, aggregate="mean")}},
         ],
     }

@@ -56,21 +56,21 @@ def overview(subject: CalibrationSubject) -> dict[str, Any]:
 
 
 def dashboard(request: Request, run: Run) -> dict[str, Any]:
-    results = AngleResults(run)
+    results = AngleResults(run, request.GET.get("subject"))
     context: dict[str, Any] = {"results": results, "problems": results.problems[:MOST_PROBLEMS], "files": DESCRIPTIONS}
     if not results.views:
         return context
     lead = "gaze_yaw" if "gaze_yaw" in results.views else results.angles[0]
     view = results.views.get(request.GET.get("angle", ""), results.views[lead])
-    with_modes = run.angle_entries.exclude(modes="").select_related("subject").only("run", "subject__name")
-    shown = next((entry for entry in with_modes if str(entry.pk) == request.GET.get("subject")), with_modes.first())
+    modes = run.angle_entries.exclude(modes="").values_list("modes", flat=True)
     paired = [(METHODS[test.first], METHODS[test.second], test) for test in view.paired]
     return context | {
         "view": view,
         "paired": [row for row in paired if view.main.method in (row[2].first, row[2].second)],
         "other_pairs": [row for row in paired if view.main.method not in (row[2].first, row[2].second)],
-        "with_modes": with_modes,
-        "modes_entry": shown,
+        "modes": (
+            modes.filter(pk=results.focus.pk) if results.focus and not results.settings.unseen else modes
+        ).first(),
         "by_subject": [
             (entry, results.estimated_images(entry), len(results.tests[entry].shots), mae)
             for entry, mae in view.subjects

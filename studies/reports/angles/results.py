@@ -40,7 +40,8 @@ class Scored:
 
 
 class AngleResults:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, focus: str | None = None) -> None:
+        """`focus` is the id of the entry that the reader has singled out. It is the first if there is none."""
         self.run, self.settings = run, run.angle_settings
         entries = run.angle_entries.select_related("subject").defer("shapes", "worst", "modes")
         self.shots = {entry: entry.subject.shots for entry in entries}
@@ -49,6 +50,7 @@ class AngleResults:
         }
         self.entries = [entry for entry in self.tests if not entry.left_out]
         self.angles = [name for name in ANGLES if any(name in e.estimates[self.settings.main] for e in self.entries)]
+        self.focus = next((entry for entry in self.entries if str(entry.pk) == focus), next(iter(self.entries), None))
         self.views = {name: AngleView(self, name) for name in self.angles}
 
     @cached_property
