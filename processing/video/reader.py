@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, takewhile
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -108,8 +109,11 @@ class Video:
                 raise VideoError("no picture in it can be decoded. Export it again as MP4")
             self._tick_ms = 1000 * (stream.time_base or Fraction(1, 1000))
             self._nominal_ms = max(1, round(1000 / (stream.guessed_rate or 30)))
+            # AVI stores only decoding times. The presentation times that FFmpeg makes up for it are out of order.
+            self._stamp = attrgetter("dts" if container.format.name == "avi" else "pts")
             stretch = stream.sample_aspect_ratio or 1
         self._first_pts = first.pts or 0
+        self._first_stamp = self._stamp(first) or 0
         self.colorspace = first.colorspace
         self._stored_size = (max(1, round(first.width * stretch)), first.height)
         self.quarter_turns = round(first.rotation / 90) % 4
@@ -121,7 +125,7 @@ class Video:
         with self._open() as (container, stream):
             index = np.array([(p.pts or p.dts or 0, p.is_keyframe) for p in packets(container, stream)])
         self.packet_count, self._key_count = len(index), int(index[:, 1].sum())
-        self.duration_ms = max(0, self._time_ms(int(index[:, 0].max()))) + self._nominal_ms
+        self.duration_ms = max(0, round((int(index[:, 0].max()) - self._first_pts) * self._tick_ms)) + self._nominal_ms
         if self.duration_ms > MAX_HOURS * 3_600_000:
             raise VideoError(f"it is longer than the limit of {MAX_HOURS} hours. Cut it into parts")
 
@@ -171,16 +175,13 @@ class Video:
             picture = np.asarray(cv2.resize(picture, self._stored_size, interpolation=cv2.INTER_LINEAR), np.uint8)
         return np.ascontiguousarray(np.rot90(picture, self.quarter_turns)) if self.quarter_turns else picture
 
-    def _time_ms(self, pts: int) -> int:
-        return round((pts - self._first_pts) * self._tick_ms)
-
     def _timed(self, pictures: Iterable[av.VideoFrame]) -> Iterator[Frame]:
         last_ms = -1
         for picture in pictures:
-            if picture.pts is None:
+            if (stamp := self._stamp(picture)) is None:
                 last_ms = last_ms + self._nominal_ms if last_ms >= 0 else 0
             else:
-                last_ms = max(last_ms + 1, self._time_ms(picture.pts))
+                last_ms = max(last_ms + 1, round((stamp - self._first_stamp) * self._tick_ms))
             yield Frame(last_ms, picture, self)
 
     @contextmanager

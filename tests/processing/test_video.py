@@ -125,3 +125,16 @@ def test_a_late_frame_is_found_exactly(tmp_path, name):
     frame = clip(tmp_path / name, range(0, 24000, 40), start_ms=1000).frame_at(20_150)
 
     assert (frame.time_ms, number_in(frame)) == (20_120, 3)
+
+
+def test_frames_that_an_avi_stores_out_of_order_get_their_own_times(tmp_path):
+    with av.open(str(tmp_path / "v.avi"), "w") as container:
+        stream = container.add_stream("libx264", 25, options={"bf": "3", "b_strategy": "0"})
+        stream.width, stream.height = 96, 64
+        for number in range(10):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.full((64, 96), 20 * number, np.uint8), "gray")))
+        container.mux(stream.encode())
+
+    frames = Video(tmp_path / "v.avi").frames()
+
+    assert [(frame.time_ms, number_in(frame)) for frame in frames] == [(40 * n, n) for n in range(10)]

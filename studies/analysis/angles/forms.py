@@ -56,7 +56,7 @@ class AngleRunForm(forms.Form):
     )
     unseen = forms.BooleanField(
         label="Estimate each subject from",
-        widget=forms.Select(choices={"": "Their own training images", "yes": "The other subjects alone"}),
+        widget=forms.Select(choices=[("", "Their own training images"), ("yes", "The other subjects alone")]),
         required=False,
     )
 
