@@ -32,8 +32,10 @@ def main(words: list[str]) -> None:
         run = start_run(study, Settings(options.method, options.m, options.weighting, options.seed))
         follow(run, crew)
 
-    results = Results(run, run.entries.all())
-    say(*(f"Left out: {entry.title}: {entry.left_out}" for entry in results.left_out if entry.left_out != run.error))
+    results = Results(run)
+    for entry, video in results.left_out:
+        if entry.left_out != run.error:
+            say(": ".join(filter(None, ["Left out", entry.title, video, entry.left_out])))
     require_success(run, options.folder / MANIFEST)
     say(*(f"Note: {entry.title}: {entry.note}" for entry in results.coded if entry.note))
     write_out(run_files(results), options.out, inputs)

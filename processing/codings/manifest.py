@@ -133,7 +133,7 @@ def settle_roles(rows: list[ManifestRow]) -> None:
         if not row.role:
             row.role, has_primary = "reliability" if has_primary else "primary", True
         if row.role == "reliability":
-            row.coder = row.coder or row.source["coding"][-LONGEST["coder"] :]
+            row.coder = row.coder or f"Coder {len(files)}"
         place = (row.role, row.coder if row.role == "reliability" else "")
         if other := taken.get(place):
             raise row.source.error(

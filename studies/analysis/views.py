@@ -28,7 +28,8 @@ def demo(request: Request) -> HttpResponse:
         raise PermissionDenied
     with transaction.atomic():
         Lab.objects.select_for_update().get(pk=lab.pk)
-        made = Run.objects.filter(study__owner=lab, study__synthetic=True).first()
+        demos = Run.objects.filter(study__owner=lab, study__synthetic=True)
+        made = demos.exclude(job__status__in=(Job.Status.CANCELLED, Job.Status.FAILED)).first()
         return redirect(made or start_demo(lab, request.user))
 
 

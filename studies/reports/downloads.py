@@ -125,8 +125,8 @@ def identity(entry: Entry) -> dict[str, object]:
 
 
 def left_out(results: Results) -> bytes:
-    rows = ((*identity(entry).values(), entry.left_out) for entry in results.left_out)
-    return write_table(["lab", "dyad", "visit", "person", "reason"], rows)
+    rows = ((*identity(entry).values(), video, entry.left_out) for entry, video in results.left_out)
+    return write_table(["lab", "dyad", "visit", "person", "video", "reason"], rows)
 
 
 def record(results: Results, files: list[str]) -> bytes:

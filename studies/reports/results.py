@@ -9,8 +9,9 @@ import numpy as np
 from processing.codings.agreement import Counts, Score, Summary
 from processing.gaze.settings import CURVE_STRIDES, Variant, comparisons, main_variant
 from processing.wording import decimal, percent
-from studies.analysis.models import Entry, EntryQuerySet, Run
-from studies.catalog.models import Dyad
+from studies.analysis.models import Entry, Run
+from studies.catalog.models import Dyad, Recording
+from studies.labs.models import User
 
 SUBSPACES = {"radial": "Default", "spectral": "Spectral regression", "pca": "PCA"}
 
@@ -99,11 +100,15 @@ class Group:
 
 
 class Results:
-    def __init__(self, run: Run, entries: EntryQuerySet) -> None:
-        """`entries` are those of the run that the reader may see. Every figure is over these alone."""
+    def __init__(self, run: Run, reader: User | None = None) -> None:
+        """Every figure is over what the `reader` may see. Without one, as for a command, that is everything."""
         self.run = run
+        entries = run.entries.visible_to(reader) if reader else run.entries.all()
+        # A video's file name may hold a child's name, so it is for those who may watch the video.
+        recordings = Recording.objects.visible_to(reader) if reader else Recording.objects.all()
+        names = dict(entries.filter(track__recording__in=recordings).values_list("pk", "track__recording__file_name"))
         self.entries = list(entries.select_related("visit__dyad__lab"))
-        self.left_out = [entry for entry in self.entries if entry.left_out]
+        self.left_out = [(entry, names.get(entry.pk, "")) for entry in self.entries if entry.left_out]
         self.coded = [entry for entry in self.entries if entry.automatic_id]
         self.newly_coded = [entry for entry in self.coded if not entry.human_id]
         self.noted = [entry for entry in self.coded if entry.note]

@@ -24,10 +24,6 @@ def finished_run(request: Request, run_id: int) -> Run:
     return get_object_or_404(Run.objects.visible_to(request.user), pk=run_id, job__status=Job.Status.DONE)
 
 
-def visible_results(request: Request, run: Run) -> Results:
-    return Results(run, run.entries.visible_to(request.user))
-
-
 def settings_line(run: Run) -> str:
     if run.calibration:
         angles = run.angle_settings
@@ -51,7 +47,7 @@ def run_page(request: Request, run_id: int) -> HttpResponse:
     if run.calibration:
         page, more = "reports/angles/run.html", dashboard(request, run)
     else:
-        page, more = "reports/run.html", {"results": visible_results(request, run), "files": DESCRIPTIONS}
+        page, more = "reports/run.html", {"results": Results(run, request.user), "files": DESCRIPTIONS}
     return render(request, page if run.job.status == Job.Status.DONE else "reports/run_stopped.html", context | more)
 
 
@@ -64,7 +60,7 @@ def run_chart(request: Request, run_id: int, topic: str, chart: str) -> HttpResp
             spec = angle_charts.CHARTS[chart](view)
     elif chart in CHARTS:
         spec = next(
-            (CHARTS[chart](group) for group in visible_results(request, run).groups if group.person == topic), None
+            (CHARTS[chart](group) for group in Results(run, request.user).groups if group.person == topic), None
         )
     if spec is None:
         raise Http404
@@ -74,7 +70,7 @@ def run_chart(request: Request, run_id: int, topic: str, chart: str) -> HttpResp
 @require_safe
 def run_file(request: Request, run_id: int, name: str) -> HttpResponse:
     run = finished_run(request, run_id)
-    files = angle_files(AngleResults(run)) if run.calibration else run_files(visible_results(request, run))
+    files = angle_files(AngleResults(run)) if run.calibration else run_files(Results(run, request.user))
     if name == "all.zip":
         return download(zipped(files), f"run-{run.number}.zip", "application/zip")
     if name not in files:

@@ -62,7 +62,7 @@ def analyse(study, **settings):
 
 
 def files_of(run):
-    return {name: content() for name, content in run_files(Results(run, run.entries.all())).items()}
+    return {name: content() for name, content in run_files(Results(run)).items()}
 
 
 def left_out(run):

@@ -9,7 +9,7 @@ from studies.catalog.models import Recording
 from studies.coding.models import Coding
 from studies.jobs.attempt import work_off
 from studies.labs.models import Lab
-from tests.site.builders import analyse, member
+from tests.site.builders import add_visit, analyse, member
 
 OPEN = {"first_account", "account_login", "account_logout", "account_inactive", "account_change_password", None}
 ABOUT_NOTHING = {"studies", "new_study", "demo", "calibration_sets", "add_set"}
@@ -108,3 +108,18 @@ def test_a_partner_lab_gets_what_consent_allows(ask, coded_study, user):
         dyad.record_consent(consent, user)
         assert statuses(ask(who, PICTURES | {"visit", "download_coding"})) == {404}
         assert not told(who, ">d0") | told(who, ",d0,")
+
+
+def test_a_video_s_file_name_is_kept_from_those_who_may_not_watch_it(client, coded_study, tmp_path):
+    (tmp_path / "first-name.mp4").write_text("not a video")
+    add_visit(coded_study, "broken", video=tmp_path / "first-name.mp4")
+    run = analyse(coded_study, method="paper")
+    coded_study.labs.add(Lab.objects.named("Partner"))
+    urls = (run.get_absolute_url(), f"/runs/{run.pk}/files/left_out.csv")
+    assert all("first-name" in client.get(url).text for url in urls)
+
+    client.force_login(member("Partner"))
+
+    for url in urls:
+        assert "is not a video" in client.get(url).text
+        assert "first-name" not in client.get(url).text

@@ -4,7 +4,7 @@ import pytest
 
 from processing.codings.intervals import MEANINGS
 from processing.codings.plain import read_plain
-from processing.demo.film import room, write_film
+from processing.demo.film import pictures, room, write_film
 from processing.gaze.settings import Settings
 from studies.analysis.models import Run, Track
 from studies.analysis.runs import repeat_run, start_run
@@ -96,12 +96,12 @@ def test_a_bad_video_fails_alone_and_the_run_says_whom_it_left_out(coded_study, 
     run = analyse(coded_study, method="paper")
 
     assert list(kappas(run)) == ["d0", "d1", "d2"]
-    assert {name: reason[:31] for name, reason in left_out(run).items()} == {
-        "broken": "broken.mp4: this is not a video",
-        "empty": "empty.mp4: no face was found in",
-        "waiting": "the family's consent is pending",
-        "unfilmed": "there is no video of the infant",
-    }
+    assert [(row["dyad"], row["video"], row["reason"][:31]) for row in rows_of(files_of(run)["left_out.csv"])] == [
+        ("broken", "broken.mp4", "this is not a video, or it is d"),
+        ("empty", "empty.mp4", "no face was found in it. Check "),
+        ("unfilmed", "", "there is no video of the infant"),
+        ("waiting", "", "the family's consent is pending"),
+    ]
 
 
 def test_too_few_dyads(study, films):
@@ -190,3 +190,24 @@ def test_one_press_or_two_start_one_run_which_can_be_cancelled(client, study, fi
 
     assert "This run was cancelled" in page.text
     assert not Job.objects.active().filter(queue="analysis").exists()
+
+
+def test_the_demo_is_made_once_unless_it_was_cancelled(client, user):
+    first = client.post("/demo/").url
+    assert client.post("/demo/").url == first
+
+    client.post(f"{first}cancel/")
+
+    assert client.post("/demo/").url != first
+
+
+def test_of_two_cameras_the_one_that_sees_the_eyes_for_longer_is_used(coded_study, films, tmp_path):
+    write_film(tmp_path / "short.mp4", pictures(0, films[0].moments[:30]))
+    add_visit(coded_study, "d0", video=tmp_path / "short.mp4")
+
+    files = files_of(analyse(coded_study, method="paper"))
+
+    assert [(row["video"], row["reason"][:14]) for row in rows_of(files["left_out.csv"])] == [
+        ("short.mp4", "another camera")
+    ]
+    assert rows_of(files[D0])[-1]["offset_ms"] == "14000"

@@ -1,6 +1,6 @@
 from studies.analysis.models.angles import AngleEntry, AngleTrace
 from studies.analysis.models.calibration import CalibrationSet, CalibrationSubject, CalibrationUpload
-from studies.analysis.models.runs import Entry, EntryQuerySet, Model, Report, Run
+from studies.analysis.models.runs import Entry, Model, Report, Run
 from studies.analysis.models.tracks import Track
 
 __all__ = [
@@ -10,7 +10,6 @@ __all__ = [
     "CalibrationSubject",
     "CalibrationUpload",
     "Entry",
-    "EntryQuerySet",
     "Model",
     "Report",
     "Run",

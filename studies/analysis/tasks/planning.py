@@ -33,8 +33,7 @@ def plan(attempt: Attempt, run_id: int) -> None:
     run = Run.objects.get(pk=run_id)
     entries = list(run.entries.taking_part().select_related("track__job", "track__recording", "visit__dyad__lab"))
     for entry in entries:
-        if problem := track_of(entry).problem:
-            entry.left_out = f"{track_of(entry).recording}: {problem}"
+        entry.left_out = track_of(entry).problem
     choose_cameras([entry for entry in entries if not entry.left_out])
 
     folds: list[Part] = []
@@ -73,8 +72,7 @@ def choose_cameras(entries: list[Entry]) -> None:
         best = max(group, key=usable_ms) if len(group) > 1 else group[0]
         for entry in group:
             if entry is not best:
-                other = track_of(best).recording
-                entry.left_out = f"{track_of(entry).recording}: {other} shows the same person's eyes for longer"
+                entry.left_out = "another camera shows the same person's eyes for longer"
 
 
 def usable_ms(entry: Entry) -> float:
