@@ -37,7 +37,7 @@ def main(words: list[str]) -> None:
         if entry.left_out != run.error:
             say(": ".join(filter(None, ["Left out", entry.title, video, entry.left_out])))
     require_success(run, options.folder / MANIFEST)
-    say(*(f"Note: {entry.title}: {entry.note}" for entry in results.coded if entry.note))
+    say(*(f"Note: {entry.title}: {entry.note}" for entry in results.noted))
     write_out(run_files(results), options.out, inputs)
     say(*(group.sentence for group in results.groups), f"The results are in {options.out}.")
 

@@ -12,12 +12,12 @@ from pathlib import Path
 
 import cv2
 
-from processing.angles.table import Shot, read_calibration
+from processing.angles.table import MOST_FILES, Shot, read_calibration
 from processing.errors import InputError
 from processing.tables import TableError, read_bytes
 from processing.video.reader import Video
 
-MAX_IMAGE_BYTES, MAX_UNPACKED_BYTES, MOST_FILES = 100 * 10**6, 50 * 10**9, 100_000
+MAX_IMAGE_BYTES, MAX_UNPACKED_BYTES = 100 * 10**6, 50 * 10**9
 TABLE_ENDINGS = (".csv", ".tsv", ".txt")
 VIDEO_ENDINGS = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".mpg", ".wmv", ".dv", ".mxf")
 

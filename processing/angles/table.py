@@ -9,7 +9,7 @@ import numpy as np
 
 from processing.angles.settings import ANGLES
 from processing.codings.plain import OFFSETS, ONSETS, time_headings
-from processing.codings.times import NotATimeError, marks_thousands, parse_time
+from processing.codings.times import marks_thousands, read_time
 from processing.tables import Row, Table, TableError, read_table
 
 TIMES = {"time": time_headings("time"), "onset": ONSETS, "offset": OFFSETS}
@@ -24,6 +24,7 @@ NO_VALUE = ("", "na", "n/a", "nan")
 TRAIN_SHARE = 0.6  # of the fixations, where the table has no split
 FRAMES_OF_A_SPAN = (0.3, 0.5, 0.7)  # The eyes may still be moving at a span's ends.
 MOST_ROWS, MOST_OF_A_SUBJECT, LONGEST_NAME = 50_000, 3000, 120
+MOST_FILES = 100_000  # in one upload, packed or not
 
 
 @dataclass
@@ -80,10 +81,7 @@ def read_shots(row: Row, table: Table, thousands: bool) -> list[Shot]:
         return [Shot(row.required("image"), None, angles, split)]
 
     def time(column: str) -> int:
-        try:
-            return parse_time(row.required(column), TIMES[column][table.headings[column]], thousands=thousands)
-        except NotATimeError as error:
-            raise row.error(f"the {column} {row[column][:40]!r} {error}") from error
+        return read_time(row, column, TIMES[column][table.headings[column]], thousands=thousands)
 
     if "time" in table.headings:
         return [Shot(row["video"], time("time"), angles, split)]

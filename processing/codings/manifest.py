@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from processing.codings.times import NotATimeError, marks_thousands, parse_time
+from processing.codings.times import marks_thousands, read_time
 from processing.errors import InputError
 from processing.tables import Row, TableError, read_bytes, read_table
 from processing.tracking.target import Region
@@ -67,11 +67,9 @@ def read_row(row: Row, folder: Path, thousands: bool) -> ManifestRow:
             raise row.error(f"the {column} is longer than {longest} characters")
     try:
         region = str(Region.parse(row["region"])) if row["region"] else ""
-        neutral_ms = parse_time(row["neutral_ms"], "ms", thousands=thousands) if row["neutral_ms"] else None
     except InputError as error:
         raise row.error(str(error)) from error
-    except NotATimeError as error:
-        raise row.error(f"the neutral_ms {row['neutral_ms']!r} {error}") from error
+    neutral_ms = read_time(row, "neutral_ms", "ms", thousands=thousands) if row["neutral_ms"] else None
     consent = choice(row, "consent", CONSENTS)
 
     def file(column: str) -> Path:

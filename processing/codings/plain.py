@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from processing.codings.intervals import Interval
-from processing.codings.times import NotATimeError, marks_thousands, parse_time
+from processing.codings.times import marks_thousands, read_time
 from processing.tables import Row, TableError, read_table, write_table
 
 UNIT_ENDINGS = {
@@ -37,10 +37,7 @@ def read_plain(data: bytes, file: str, known_codes: Collection[str]) -> CodingFi
     thousands = marks_thousands(row[column] for row in table.rows for column in units if units[column] == "ms")
 
     def time(row: Row, column: str) -> int:
-        try:
-            return parse_time(row.required(column), units[column], thousands=thousands)
-        except NotATimeError as error:
-            raise row.error(f"the {column} {row[column][:40]!r} {error}") from error
+        return read_time(row, column, units[column], thousands=thousands)
 
     read = [(Interval(time(row, "onset"), time(row, "offset"), row["code"].casefold()), row) for row in table.rows]
     for interval, row in read:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal
 
+from processing.tables import Row
+
 MAX_MS = 48 * 3_600_000
 UNITS_MS = {"ms": 1, "s": 1000}
 CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,4}):([0-5]?\d(?:[.,]\d{1,9})?)")
@@ -23,6 +25,14 @@ def marks_thousands(texts: Iterable[str]) -> bool:
     If every one of them fits that pattern they do: read as decimals, they would all lie in the first second.
     """
     return all(IN_THOUSANDS.fullmatch(text) for text in texts if re.search("[.,]", text))
+
+
+def read_time(row: Row, column: str, unit: str | None, *, thousands: bool) -> int:
+    """The time in a cell, or an error that names its row."""
+    try:
+        return parse_time(row.required(column), unit, thousands=thousands)
+    except NotATimeError as error:
+        raise row.error(f"the {column} {row[column][:40]!r} {error}") from error
 
 
 def parse_time(text: str, unit: str | None, *, thousands: bool = False) -> int:

@@ -10,7 +10,7 @@ from functools import cache, partial
 from urllib.parse import quote
 
 from processing.codings.agreement import Score, Summary
-from processing.codings.intervals import Interval
+from processing.codings.intervals import MEANINGS, Interval
 from processing.codings.plain import write_plain
 from processing.tables import write_table
 from studies.analysis.models import Entry
@@ -109,12 +109,12 @@ def outcomes(results: Results, kind: str) -> bytes:
 
 
 def confusion(results: Results) -> bytes:
-    codes = list(enumerate(("at", "away", "uncodable")))
+    codes = MEANINGS.items()
     rows = (
         (s.dyad.lab.name, s.dyad.pseudonym, s.person, human, model, int(s.table[row, column]))
         for s in results.subjects
-        for row, human in codes
-        for column, model in codes
+        for human, row in codes
+        for model, column in codes
     )
     return write_table(["lab", "dyad", "person", "human", "model", "frames"], rows)
 

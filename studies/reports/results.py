@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from processing.codings.agreement import Counts, Score, Summary
+from processing.codings.intervals import MEANINGS
 from processing.gaze.settings import CURVE_STRIDES, Variant, comparisons, main_variant
 from processing.wording import decimal, percent
 from studies.analysis.models import Entry, Run
@@ -87,7 +88,7 @@ class Group:
     @property
     def confusion(self) -> list[tuple[str, list[tuple[int, float | None]]]]:
         """For each of the coder's codes, the frames under each of the model's, and their share of the row."""
-        rows = zip(("at", "away", "uncodable"), self.table.tolist(), strict=True)
+        rows = zip(MEANINGS, self.table.tolist(), strict=True)
         return [(code, [(count, count / sum(row) if sum(row) else None) for count in row]) for code, row in rows]
 
     @property

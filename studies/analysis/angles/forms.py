@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 
+from processing.angles.table import MOST_FILES
 from studies.analysis.forms import METHODS
 from studies.analysis.models import AngleEntry, CalibrationSet, Model, Run
 from studies.catalog.forms import GIVEN_CONSENT, LabForm
@@ -15,7 +16,6 @@ SET_CONSENT = {
     Consent.PENDING.value: dict(GIVEN_CONSENT)["pending"],
     Consent.ANALYSIS.value: "Analysis: it enters runs",
 }
-MOST_LISTED = 100_000
 
 
 class SetConsentForm(forms.Form):
@@ -28,8 +28,8 @@ class CalibrationSetForm(SetConsentForm, LabForm):
 
     def clean_listing(self) -> list[Any]:
         listing = self.cleaned_data["listing"]
-        if not (isinstance(listing, list) and len(listing) <= MOST_LISTED and all(map(is_file, listing))):
-            raise forms.ValidationError(f"Choose up to {MOST_LISTED} files.")
+        if not (isinstance(listing, list) and len(listing) <= MOST_FILES and all(map(is_file, listing))):
+            raise forms.ValidationError(f"Choose up to {MOST_FILES} files.")
         return listing
 
     def save(self) -> CalibrationSet:
