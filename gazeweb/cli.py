@@ -13,7 +13,7 @@ USAGE = """\
 ./run analyze FOLDER --out DIR [--method paper]   score and code the study that FOLDER/manifest.csv lists
 ./run angles TABLE --out DIR [--unseen]           fit and score head and gaze angles on a calibration set
 ./run track VIDEO --out FILE [--region X,Y,W,H]   follow one face through a video
-./run changepassword EMAIL                        set a new password for an account
+./run reset_password EMAIL [--two-factor]         print a link that sets a new password
 ./run test                                        run the tests
 
 Add --help to a command for its options. Any other word goes to Django's manage.py."""

@@ -2,11 +2,14 @@
 
 import secrets
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
 from filelock import FileLock
+
+from processing.errors import InputError
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -26,6 +29,25 @@ def stored_secret(path: Path) -> str:
 SECRET_KEY = env.str("GAZEWEB_SECRET_KEY", "") or stored_secret(HOME / "secret-key")
 DEBUG = False
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
+SERVED_AT = HOME / "address"  # where the site last ran, for commands that print a link
+
+# A shared server has a public address, and stands behind a proxy that speaks HTTPS.
+SITE_URL = env.str("GAZEWEB_URL", "").strip().rstrip("/")
+if SITE_URL:
+    address = urlsplit(SITE_URL)
+    if address.scheme != "https" or not address.hostname or address.path:
+        raise InputError("GAZEWEB_URL must be https:// and a host's name, as in https://gaze.example.org")
+    ALLOWED_HOSTS.append(address.hostname)
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST, SECURE_REDIRECT_EXEMPT = address.netloc, ["^healthz$"]
+    SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS, SECURE_HSTS_PRELOAD = 365 * 86400, True, True
+
+SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
+if SENDS_MAIL:
+    vars().update(env.email_url("EMAIL_URL"))
+DEFAULT_FROM_EMAIL = env.str("GAZEWEB_MAIL_FROM", "") or f"gazeweb@{ALLOWED_HOSTS[-1]}"
+EMAIL_TIMEOUT = 10
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -41,8 +63,11 @@ INSTALLED_APPS = [
     "studies.coding",
     "studies.analysis",
     "studies.reports",
+    "studies.privacy",
+    "studies.api",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -55,6 +80,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "studies.labs.middleware.identify",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
 ]
 ROOT_URLCONF = "gazeweb.urls"
@@ -72,6 +99,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
                 "gazeweb.formats",
+                "gazeweb.navigation",
             ],
         },
     }
@@ -86,11 +114,24 @@ else:
         "default": {
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": HOME / "gazeweb.sqlite3",
-            "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"},
+            "OPTIONS": {
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 30,
+                # Without secure_delete, erased rows could still be read from the file's free pages.
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
+            },
         }
     }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+# Counts of failed sign-ins are shared by all processes, and outlast a restart.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "throttles",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
 
 # Stored files have no URL. They leave only through views that check who is asking.
 MEDIA_ROOT = HOME / "files"
@@ -106,23 +147,32 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 LOGIN_URL, LOGIN_REDIRECT_URL = "account_login", "/"
-ACCOUNT_ADAPTER = "studies.labs.adapter.ClosedSignUp"
+ACCOUNT_ADAPTER = "studies.labs.adapters.Accounts"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = False
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_RATE_LIMITS = {"login": "120/m/ip", "reset_password": "20/m/ip,5/h/key"}  # A class may share one address.
+PASSWORD_RESET_TIMEOUT = 86400
+MFA_ADAPTER, MFA_TOTP_ISSUER = "studies.labs.adapters.TwoFactor", "gazeweb"
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # An account comes only from an invitation to its address.
+MFA_TOTP_TOLERANCE = 1
 SESSION_EXPIRE_AT_BROWSER_CLOSE = True  # Lab computers are often shared.
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
         "img-src": [SELF, "data:"],
         "base-uri": [NONE],
+        "object-src": [NONE],
         "form-action": [SELF],
         "frame-ancestors": [NONE],
     }
 }
 
+# What workers do by themselves, about once a minute.
+CHORES = ["studies.privacy.erasure.erase_due", "studies.privacy.leftovers.clear_leftovers"]
 CELERY_BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True

@@ -3,6 +3,8 @@ from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
 
+APPS = ("labs", "catalog", "coding", "analysis", "reports", "privacy", "api")
+
 
 @login_not_required
 def healthz(request: HttpRequest) -> HttpResponse:
@@ -14,7 +16,6 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 urlpatterns = [
-    path("healthz", healthz),
-    path("accounts/", include("studies.labs.urls")),
-    *(path("", include(f"studies.{app}.urls")) for app in ("catalog", "coding", "analysis", "reports")),
+    path("healthz", healthz, name="healthz"),
+    *(path("", include(f"studies.{app}.urls")) for app in APPS),
 ]

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -121,8 +121,8 @@ def unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and text.lstrip("'").startswith(FORMULA_STARTS) else text
 
 
-def write_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """CSV in UTF-8, with None as an empty cell. It has a byte-order mark only if Excel needs one to read it."""
+def write_table(header: Sequence[str] | None, rows: Iterable[Sequence[object]], encoding: str = "") -> bytes:
+    """CSV, with None as an empty cell. By default it is UTF-8, with a byte-order mark only if Excel needs one."""
 
     def cell(value: object) -> object:
         if isinstance(value, float):
@@ -131,7 +131,6 @@ def write_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> byte
 
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(header)
-    writer.writerows([cell(value) for value in row] for row in rows)
+    writer.writerows([cell(value) for value in row] for row in chain([header] if header else [], rows))
     text = out.getvalue()
-    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+    return text.encode(encoding or ("utf-8" if text.isascii() else "utf-8-sig"))

@@ -26,6 +26,11 @@ def wait_for(condition, seconds=90):
     return found
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 class Installation:
     """Uses Postgres and Redis if the tests were given DATABASE_URL and REDIS_URL."""
 
@@ -66,11 +71,10 @@ class Installation:
 
     def serve(self):
         """Returns the process and the link that it printed."""
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        port = free_port()
         process = self.start("--port", port)
         self.url = f"http://127.0.0.1:{port}"
-        return process, re.search(r"http://\S+", process.stdout.readline() or process.stderr.read())[0]
+        return process, re.search(r"https?://\S+", process.stdout.readline() or process.stderr.read())[0]
 
     def query(self, sql):
         """The rows, or none while the database is still being made."""

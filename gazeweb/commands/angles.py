@@ -13,6 +13,7 @@ from processing.gaze.settings import Method
 from processing.tables import read_bytes
 from studies.analysis.angles.importing import import_table
 from studies.analysis.angles.runs import start_angle_run
+from studies.catalog.models import ANALYSABLE
 from studies.jobs.crew import Crew
 from studies.reports.angles.downloads import angle_files
 from studies.reports.angles.results import AngleResults
@@ -34,6 +35,14 @@ def main(words: list[str]) -> None:
     with Crew(playback=False) as crew:
         with progress_bar("Importing") as on_progress:
             calibration = import_table(options.table, subjects, on_progress)
+        allowed = set(calibration.people.filter(consent__in=ANALYSABLE).values_list("folded", flat=True))
+        say(
+            *(
+                f"Not used: {name}: consent is pending or withdrawn"
+                for name in subjects
+                if name.casefold() not in allowed
+            )
+        )
         run = start_angle_run(calibration, AngleSettings(options.method, options.criterion, options.unseen))
         follow(run, crew)
 

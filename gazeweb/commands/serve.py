@@ -14,6 +14,7 @@ from processing.errors import InputError
 
 HOST = "127.0.0.1"
 LARGEST_REQUEST = 64 * 2**20  # Videos come in pieces of 16 MB.
+BEHIND_PROXY = {"trusted_proxy": HOST, "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"}}
 
 
 def main(words: list[str]) -> None:
@@ -28,14 +29,18 @@ def main(words: list[str]) -> None:
 
     migrate()
     try:
-        server = create_server(application, host=HOST, port=port, threads=8, max_request_body_size=LARGEST_REQUEST)
+        proxy = BEHIND_PROXY if settings.SITE_URL else {}
+        server = create_server(
+            application, host=HOST, port=port, threads=8, max_request_body_size=LARGEST_REQUEST, **proxy
+        )
     except (OSError, ValueError) as error:
         raise InputError(f"port {port} is taken, or not allowed. Choose another, as in ./run --port 8001") from error
     with suppress(KeyboardInterrupt), Crew(playback=True) as crew:
         Thread(target=server.run, daemon=True).start()
         Thread(target=warm_up, daemon=True).start()
         print(f"gazeweb is running, with its data in {settings.HOME}. Ctrl-C stops it.", file=sys.stderr)
-        path = first_account_path()
-        print("Create the first account at" if path else "Open", f"http://{HOST}:{port}{path or '/'}", flush=True)
+        path, address = first_account_path(), settings.SITE_URL or f"http://{HOST}:{port}"
+        settings.SERVED_AT.write_text(address)
+        print("Create the first account at" if path else "Open", address + (path or "/"), flush=True)
         while True:
             crew.tend(seconds=1)

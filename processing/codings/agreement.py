@@ -1,7 +1,7 @@
 """How well two codings agree. A value that is undefined is None, never 0 or NaN."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -100,6 +100,10 @@ class Summary:
             pooled=Score.of(stacked.sum(axis=0)),
             pooled_kappa_bounds=bounds(kappas(pooled_draws)),
         )
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Summary":
+        return replace(cls(**stored), pooled=Score(**stored["pooled"]))
 
 
 def mean(values: NDArray[np.float64]) -> float | None:

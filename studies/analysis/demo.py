@@ -1,5 +1,7 @@
 """The demo study: drawn faces that go through the real pipeline."""
 
+from itertools import count
+
 from django.db import transaction
 
 from processing.gaze.settings import Settings
@@ -18,8 +20,9 @@ TASKS = "studies.analysis.tasks.demo"
 def start_demo(lab: Lab, user: User) -> Run:
     study = Study.found("Demo study", lab, synthetic=True)
     run = new_run(study, Settings(), user, f"{TASKS}.begin")
+    names = (name for number in count(1) if not Dyad.objects.is_gone(lab, name := f"synthetic-{number}"))
     for seed in range(DYADS):
-        dyad = Dyad.objects.add(lab, f"synthetic-{seed + 1}")
+        dyad = Dyad.objects.add(lab, next(names))
         if not dyad.consent_history.exists():
             dyad.record_consent(Consent.SHARED, user)
         visit = Visit.objects.add(study, dyad, "1")

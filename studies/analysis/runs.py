@@ -40,7 +40,8 @@ def repeat_run(original: Run, user: User) -> Run:
     run.repeats, run.meanings = original, original.meanings
     run.save()
     entries = []
-    for old in original.entries.select_related("visit__dyad", "track__job"):
+    present = original.entries.exclude(visit__dyad__consent=Consent.WITHDRAWN)
+    for old in present.select_related("visit__dyad", "track__job").prefetch_related("visit__study__labs"):
         entry = Entry(run=run, visit=old.visit, person=old.person, left_out=consent_obstacle(old.visit))
         if old.track and not entry.left_out:
             entry.track, entry.human_id = old.track, old.human_id
@@ -63,6 +64,12 @@ def lock(scope: Study | CalibrationSet) -> None:
     type(scope).objects.select_for_update().get(pk=scope.pk)
 
 
+def going(scope: Study | CalibrationSet) -> Run | None:
+    """The run that is under way. Call this in a transaction, and no other starts until that ends."""
+    lock(scope)
+    return scope.runs.active().first()
+
+
 def new_run(scope: Study | CalibrationSet, settings: Settings | AngleSettings, user: User | None, task: str) -> Run:
     """Call this in a transaction, and give the run's job what it must wait for in the same one."""
     lock(scope)
@@ -83,16 +90,16 @@ def enter_study(run: Run) -> None:
     """Freeze the study's recordings and codings as they are now."""
     versions = Prefetch("versions", CodingVersion.objects.defer("rows"))
     codings = Coding.objects.in_use().filter(role__in=REFERENCE_ROLES).prefetch_related(versions)
-    visits = Visit.objects.filter(study=run.study).exclude(dyad__consent=Consent.WITHDRAWN).select_related("dyad__lab")
-    visits = visits.prefetch_related("recordings", Prefetch("codings", codings))
+    visits = Visit.objects.present().in_use().filter(study=run.study).select_related("dyad__lab")
+    visits = visits.prefetch_related("study__labs", "recordings", Prefetch("codings", codings))
     # Sorted here, so that the order of training, and with it the result, is the same on any database.
     ordered = sorted(visits, key=lambda visit: (visit.dyad.lab.name, visit.dyad.folded, visit.label))
     enter(run, [entry for visit in ordered for entry in visit_entries(run, visit)])
 
 
 def visit_entries(run: Run, visit: Visit) -> Iterator[Entry]:
-    recordings, codings = [each for each in visit.recordings.all() if not each.set_aside_at], visit.codings.all()
-    # A visit whose videos were all set aside is meant to stay out. One that never had any is reported.
+    recordings, codings = [each for each in visit.recordings.all() if not each.binned_at], visit.codings.all()
+    # A visit whose videos are all in the bin is meant to stay out. One that never had any is reported.
     expected = [] if visit.recordings.all() else [Person.INFANT]
     for person in sorted({each.person for each in recordings} | {each.person for each in codings}) or expected:
         cameras = [recording for recording in recordings if recording.person == person]
@@ -114,7 +121,9 @@ def visit_entries(run: Run, visit: Visit) -> Iterator[Entry]:
 
 
 def consent_obstacle(visit: Visit) -> str:
-    return "" if visit.dyad.consent in ANALYSABLE else f"the family's consent is {visit.dyad.consent}"
+    if visit.dyad.consent not in ANALYSABLE:
+        return f"the family's consent is {visit.dyad.consent}"
+    return "" if visit.dyad.lab_id in (lab.pk for lab in visit.study.labs.all()) else "its lab has left the study"
 
 
 def enter(run: Run, entries: list[Entry]) -> None:

@@ -11,7 +11,10 @@ from studies.labs.access import Request
 
 
 def finished_track(request: Request, track_id: int) -> Track:
-    return get_object_or_404(Track.objects.visible_to(request.user).exclude(file=""), pk=track_id)
+    tracks = Track.objects.visible_to(request.user).exclude(file="")
+    track = get_object_or_404(tracks.select_related("recording__visit__dyad", "recording__visit__study"), pk=track_id)
+    track.recording.watched_by(request.user)
+    return track
 
 
 @require_safe

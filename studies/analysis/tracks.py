@@ -7,6 +7,8 @@ from django.db import transaction
 from processing.tracking.track import TRACKER_VERSION
 from studies.analysis.models import Track
 from studies.catalog.models import Recording
+from studies.catalog.recordings import request_playback
+from studies.jobs.models import Job
 from studies.jobs.queueing import enqueue
 
 TRACKING = "Tracking faces"
@@ -35,3 +37,12 @@ def ensure_job(track: Track, owner: str) -> None:
     if not (track.file or track.candidates or (track.job and track.job.active)):
         track.job = enqueue("studies.analysis.tasks.tracking.track", owner=owner, label=TRACKING, track_id=track.pk)
         track.save(update_fields=["job"])
+
+
+@transaction.atomic
+def track_anew(recording: Recording) -> None:
+    """Ask for the track that the recording's settings now call for, and stop any that they called for before."""
+    wanted = request_track(recording, recording.owner)
+    outdated = recording.tracks.exclude(pk=wanted.pk).filter(entries=None).values("job")
+    Job.objects.active().filter(pk__in=outdated).end(Job.Status.CANCELLED)
+    request_playback(recording)

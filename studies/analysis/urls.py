@@ -18,6 +18,7 @@ urlpatterns = [
     path("calibration/<int:calibration_id>/uploads/", angles.create_upload, name="create_set_upload"),
     path("calibration/uploads/<uuid:set_upload_id>/", angles.continue_upload, name="set_upload"),
     path("calibration/<int:calibration_id>/consent/", angles.change_consent, name="change_set_consent"),
+    path("calibration/<int:calibration_id>/offer/", angles.offer, name="offer_set"),
     path("calibration/<int:calibration_id>/runs/", angles.start_run, name="start_angle_run"),
     path("recordings/<int:recording_id>/angles/", angles.estimate_angles, name="estimate_angles"),
 ]

@@ -1,24 +1,25 @@
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from processing.gaze.settings import Settings
 from processing.tracking.target import Region
 from studies.analysis import runs
+from studies.analysis.angles.runs import start_angle_run
 from studies.analysis.demo import start_demo
 from studies.analysis.forms import MomentForm, PointerForm, RunForm
 from studies.analysis.models import CalibrationSet, Run
-from studies.analysis.tracks import current_track, request_track
+from studies.analysis.tracks import current_track, track_anew
 from studies.catalog.forms import RecordingForm
 from studies.catalog.models import Recording, Study
-from studies.catalog.recordings import request_playback
-from studies.catalog.views import accepted
 from studies.jobs.models import Job
 from studies.labs.access import Request, to_edit
-from studies.labs.models import EDITORS, Lab
+from studies.labs.models import Lab, User
+from studies.labs.roles import EDITORS
+from studies.web import accepted, telling_why
 
 
 @require_POST
@@ -28,15 +29,14 @@ def demo(request: Request) -> HttpResponse:
         raise PermissionDenied
     with transaction.atomic():
         Lab.objects.select_for_update().get(pk=lab.pk)
-        demos = Run.objects.filter(study__owner=lab, study__synthetic=True)
+        demos = Run.objects.filter(study__owner=lab, study__synthetic=True, study__binned_at=None, binned_at=None)
         made = demos.exclude(job__status__in=(Job.Status.CANCELLED, Job.Status.FAILED)).first()
         return redirect(made or start_demo(lab, request.user))
 
 
 def under_way(request: Request, scope: Study | CalibrationSet) -> Run | None:
-    """A second press of the button leads to the run that the first one started. Call this in a transaction."""
-    runs.lock(scope)
-    if run := scope.runs.active().first():
+    """A second press of the button leads to the run that the first one started."""
+    if run := runs.going(scope):
         messages.info(request, f"{run} is still going. Cancel it if you want to start another.")
     return run
 
@@ -53,10 +53,13 @@ def start_run(request: Request, study_id: int) -> HttpResponse:
 @require_POST
 def repeat_run(request: Request, run_id: int) -> HttpResponse:
     run = to_edit(request, Run.objects, run_id)
-    if run.calibration:
-        raise Http404
-    with transaction.atomic():
-        return redirect(under_way(request, run.scope) or runs.repeat_run(run, request.user))
+    with telling_why(request), transaction.atomic():
+        return redirect(under_way(request, run.scope) or run_again(run, request.user))
+    return redirect(run)
+
+
+def run_again(run: Run, user: User) -> Run:
+    return start_angle_run(run.calibration, run.angle_settings, user) if run.calibration else runs.repeat_run(run, user)
 
 
 @require_POST
@@ -64,15 +67,6 @@ def cancel_run(request: Request, run_id: int) -> HttpResponse:
     run = to_edit(request, Run.objects, run_id)
     runs.cancel_run(run)
     return redirect(run)
-
-
-@transaction.atomic
-def track_anew(recording: Recording) -> None:
-    """Ask for the track that the recording's settings now call for, and stop any that they called for before."""
-    wanted = request_track(recording, recording.owner)
-    outdated = recording.tracks.exclude(pk=wanted.pk).filter(entries=None).values("job")
-    Job.objects.active().filter(pk__in=outdated).end(Job.Status.CANCELLED)
-    request_playback(recording)
 
 
 @require_POST

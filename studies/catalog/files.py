@@ -1,8 +1,11 @@
 """Move files between Django's storage and the local disk that decoders need."""
 
 import hashlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import shutil
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
@@ -15,7 +18,7 @@ from django.db.models.fields.files import FieldFile
 
 @contextmanager
 def local_copy(stored: FieldFile) -> Iterator[Path]:
-    """A path from which a stored file can be read. This is the only code that knows that storage is a disk."""
+    """A path from which a stored file can be read. Only this module knows that storage is a disk."""
     yield Path(stored.path)
 
 
@@ -51,3 +54,22 @@ def store_written(write: Callable[[IO[bytes]], object], prefix: str, kind: str) 
         with path.open("wb") as file:
             write(file)
         return store(path, prefix, kind)
+
+
+def remove_folder(prefix: str, keep: Collection[str] = ()) -> None:
+    """Remove all that lies under a prefix, whether or not a row names it, but for the stored files in `keep`."""
+    folder = Path(default_storage.path(prefix))
+    with suppress(FileNotFoundError):
+        for path in folder.iterdir():
+            if f"{prefix}/{path.name}" not in keep:
+                (shutil.rmtree if path.is_dir() else Path.unlink)(path)
+        if not keep:
+            folder.rmdir()
+
+
+def remove_scratch(pattern: str, older_than: timedelta) -> None:
+    """Remove what killed workers left under the prefixes that match a pattern."""
+    for path in Path(default_storage.path("")).glob(f"{pattern}/scratch-*"):
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime >= older_than.total_seconds():
+                shutil.rmtree(path)

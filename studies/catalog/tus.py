@@ -16,6 +16,7 @@ from studies.catalog.models import Transfer
 from studies.catalog.recordings import MAX_VIDEO_BYTES, TOO_LARGE
 from studies.labs.access import Request
 
+PIECE = "application/offset+octet-stream"
 NO_ROOM = "the server's disk has no room for it"
 
 
@@ -67,8 +68,8 @@ def go_on(request: Request, upload: Transfer, kind: str, complete: Callable[[str
 
 
 def append(request: Request, upload: Transfer) -> HttpResponse | None:
-    if request.content_type != "application/offset+octet-stream":
-        return answer(415, "a piece of an upload must be sent as application/offset+octet-stream")
+    if request.content_type != PIECE:
+        return answer(415, f"a piece of an upload must be sent as {PIECE}")
     if upload.stored or request.headers.get("Upload-Offset") != str(upload.received):
         return answer(409, "this piece does not follow the last one", upload)
     if upload.received + int(request.headers.get("Content-Length") or 0) > upload.size:

@@ -1,5 +1,8 @@
 """Uploading a visit's video."""
 
+from collections.abc import Callable
+from uuid import UUID
+
 from django import forms
 from django.db import transaction
 from django.http import HttpResponse
@@ -8,7 +11,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from studies.catalog import tus
-from studies.catalog.models import Person, Upload, Visit
+from studies.catalog.models import Person, Recording, Upload, Visit
 from studies.catalog.recordings import add_recording
 from studies.labs.access import Request, to_edit
 
@@ -29,16 +32,22 @@ def create_upload(request: Request, visit_id: int) -> HttpResponse:
 
 
 @require_http_methods(["HEAD", "PATCH"])
-def continue_upload(request: Request, upload_id: str) -> HttpResponse:
-    mine = Upload.objects.filter(user=request.user, visit__in=Visit.objects.editable_by(request.user))
-    upload = get_object_or_404(mine, pk=upload_id)
-
-    @transaction.atomic
-    def complete(stored: str) -> None:
-        upload.recording = add_recording(upload.visit, upload.person, stored, upload.file_name)
-        upload.save(update_fields=["recording"])
-
-    response = tus.go_on(request, upload, "video", complete)
+def continue_upload(request: Request, upload_id: UUID) -> HttpResponse:
+    response = take(request, upload := own_upload(request, upload_id))
     if upload.recording_id:
         response["Track-Location"] = reverse("track_recording", args=[upload.recording_id])
     return response
+
+
+def own_upload(request: Request, upload_id: UUID) -> Upload:
+    return get_object_or_404(Upload, user=request.user, visit__in=Visit.objects.editable_by(request.user), pk=upload_id)
+
+
+def take(request: Request, upload: Upload, then: Callable[[Recording], None] = lambda recording: None) -> HttpResponse:
+    @transaction.atomic
+    def complete(stored: str) -> None:
+        upload.recording = add_recording(upload.visit, upload.person, stored, upload.file_name, by=request.user)
+        upload.save(update_fields=["recording"])
+        then(upload.recording)
+
+    return tus.go_on(request, upload, "video", complete)

@@ -11,16 +11,14 @@ from processing.tables import MAX_TABLE_BYTES
 from studies.catalog.models import Person, Study, Visit
 from studies.coding.models import Coding, CodingRole, CodingVersion, Scheme, save_coding
 from studies.labs.models import User
+from studies.labs.roles import EDITORS
 
 HUMAN_ROLES = [(role.value, role.label) for role in CodingRole if role != CodingRole.AUTOMATIC]
 MOST_CODES, LONGEST_CODE = 200, 60
 
 
-class CodingForm(forms.Form):
+class CodingFileForm(forms.Form):
     coding = forms.FileField(label="Coding file", widget=forms.FileInput({"accept": ".csv,.tsv,.txt,text/csv"}))
-    person = forms.ChoiceField(label="Whose gaze", choices=Person)
-    role = forms.ChoiceField(choices=HUMAN_ROLES, required=False)
-    coder_name = forms.CharField(label="Coder", max_length=120, required=False)
 
     def __init__(self, study: Study, *args: Any) -> None:
         super().__init__(*args)
@@ -34,17 +32,24 @@ class CodingForm(forms.Form):
         except InputError as error:
             raise forms.ValidationError(f"{error}.") from error
 
-    def save(self, visit: Visit, user: User) -> list[str]:
-        """Returns what the user should know about how it was stored."""
+
+class CodingForm(CodingFileForm):
+    person = forms.ChoiceField(label="Whose gaze", choices=Person)
+    role = forms.ChoiceField(choices=HUMAN_ROLES, required=False)
+    coder_name = forms.CharField(label="Coder", max_length=120, required=False)
+
+    def save(self, visit: Visit, user: User) -> tuple[CodingVersion, list[str]]:
+        """Also returns what the user should know about how it was stored."""
         given = self.cleaned_data
         identity = {"person": given["person"], "role": given["role"] or CodingRole.PRIMARY}
-        rivals = Coding(visit=visit, **identity).rivals().exclude(coder_name=given["coder_name"])
-        notes = [f"It takes the place of “{rival}”, which is set aside." for rival in rivals]
-        identity["coder_name"] = given["coder_name"]
+        rivals = list(Coding(visit=visit, **identity).rivals())
+        lab = visit.coding_labs().filter(pk__in=user.lab_ids(EDITORS)).first()
+        identity |= {"coder_name": given["coder_name"], "lab": lab}
         version = save_coding(visit, given["coding"].intervals, **identity, file_name=self.file_name, saved_by=user)
+        notes = [f"It takes the place of “{each}”, which is in the bin." for each in rivals if each != version.coding]
         if version.number > 1:
             notes.append(f"It is version {version.number} of that coding, and the earlier ones are kept.")
-        return notes + [f"{note}." for note in given["coding"].notes[:10]]
+        return version, notes + [f"{note}." for note in given["coding"].notes[:10]]
 
 
 class SchemeForm(forms.Form):

@@ -1,1 +1,1 @@
-"""Who: accounts, labs and memberships."""
+"""Who: accounts, labs, memberships, invitations, tokens and the audit trail."""

@@ -1,7 +1,7 @@
 """The one-time link that creates a site's first account."""
 
 from django import forms
-from django.contrib.auth import login, password_validation
+from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse
@@ -9,7 +9,10 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from studies.labs.models import Lab, Role, User
+from studies.labs.forms import AccountForm, AddressField
+from studies.labs.members import admit
+from studies.labs.models import Lab, User
+from studies.labs.roles import Role
 
 
 def first_account_path() -> str | None:
@@ -19,33 +22,24 @@ def first_account_path() -> str | None:
     return reverse("first_account", args=[salted_hmac("first account", "", algorithm="sha256").hexdigest()[:40]])
 
 
-class FirstAccountForm(forms.Form):
-    name = forms.CharField(label="Your name", max_length=120, widget=forms.TextInput({"autofocus": True}))
-    email = forms.EmailField(help_text="You sign in with this. No mail is sent.", max_length=254)
-    password = forms.CharField(
-        help_text="At least 10 characters.",
-        strip=False,
-        validators=[password_validation.validate_password],
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-    )
+class FirstAccountForm(AccountForm):
+    email = AddressField(help_text="You sign in with this.")
     lab = forms.CharField(label="Your lab's name", max_length=120)
+    field_order = ["name", "email"]  # noqa: RUF012
 
     @transaction.atomic
     def save(self) -> User:
-        given = self.cleaned_data
-        user = User(name=given["name"], email=given["email"].lower(), is_first=True)
-        user.set_password(given["password"])
-        user.save()
-        Lab.objects.named(given["lab"])
-        for lab in Lab.objects.filter(memberships=None):  # made by commands before there was any account
-            lab.memberships.create(user=user, role=Role.ADMIN)
+        Lab.objects.named(self.cleaned_data["lab"])
+        user = self.create_user(self.cleaned_data["email"], is_first=True)
+        for lab in Lab.objects.all():  # Commands may have made some before there was any account.
+            admit(user, lab, Role.ADMIN, "the site's first account")
         return user
 
 
 @login_not_required
 def first_account(request: HttpRequest, token: str) -> HttpResponse:
     if constant_time_compare(request.path, first_account_path() or ""):
-        form = FirstAccountForm(request.POST or None, label_suffix="")
+        form = FirstAccountForm(request.POST or None)
         if not form.is_valid():
             return render(request, "labs/first_account.html", {"form": form})
         try:

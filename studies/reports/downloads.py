@@ -97,7 +97,8 @@ def subjects(results: Results) -> bytes:
 
 
 def summary(results: Results) -> bytes:
-    return write_table(["person", *SUMMARY], ((g.person, *summary_cells(g.summary)) for g in results.groups))
+    rows = ((group.person, *summary_cells(group.summary), int(results.run.outdated)) for group in results.groups)
+    return write_table(["person", *SUMMARY, "outdated"], rows)
 
 
 def outcomes(results: Results, kind: str) -> bytes:
@@ -144,6 +145,7 @@ def record(results: Results, files: list[str]) -> bytes:
         "study": run.scope.name,
         "synthetic": bool(run.study and run.study.synthetic),
         "run": run.number,
+        "outdated": run.outdated,
     }
     about |= {"settings": asdict(run.settings), "codes": run.meanings, "versions": run.versions}
     return json.dumps(about | {"inputs": inputs, "files": files}, indent=2, ensure_ascii=False).encode()

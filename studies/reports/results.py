@@ -1,8 +1,10 @@
 """A run's figures, worked out in one place for its page, its charts and its downloads."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from processing.codings.intervals import MEANINGS
 from processing.gaze.settings import CURVE_STRIDES, Variant, comparisons, main_variant
 from processing.wording import decimal, percent
 from studies.analysis.models import Entry, Run
-from studies.catalog.models import Dyad, Recording
+from studies.catalog.models import Dyad, Visit
 from studies.labs.models import User
 
 SUBSPACES = {"radial": "Default", "spectral": "Spectral regression", "pca": "PCA"}
@@ -61,34 +63,33 @@ class Group:
 
     run: Run
     person: str
-    subjects: list[Subject]
+    subjects: list[Subject]  # those whom the reader may see
+    pooled: dict[Variant, Summary]
+    table: list[list[int]]
 
     def outcomes(self, variants: list[Variant]) -> list[Outcome]:
-        """A variant that could not be fitted in every fold is left out: its mean would be over other people."""
-        whole = [variant for variant in variants if all(variant in subject.tables for subject in self.subjects)]
-        seed = self.run.settings.seed
-        return [Outcome(*v, Summary.of([subject.tables[v] for subject in self.subjects], seed)) for v in whole]
+        return [Outcome(*variant, self.pooled[variant]) for variant in variants if variant in self.pooled]
 
-    @cached_property
+    @property
     def summary(self) -> Summary:
-        return self.outcomes([main_variant(self.run.settings)])[0].summary
+        return self.pooled[main_variant(self.run.settings)]
 
-    @cached_property
+    @property
     def comparison(self) -> list[Outcome]:
         return self.outcomes(comparisons(self.run.settings))
 
-    @cached_property
+    @property
     def curve(self) -> list[Outcome]:
         return self.outcomes([(main_variant(self.run.settings)[0], stride) for stride in CURVE_STRIDES])
 
-    @cached_property
-    def table(self) -> Counts:
-        return np.sum([subject.table for subject in self.subjects], axis=0)
+    @property
+    def unlisted(self) -> int:
+        return self.summary.subjects - len(self.subjects)
 
     @property
     def confusion(self) -> list[tuple[str, list[tuple[int, float | None]]]]:
         """For each of the coder's codes, the frames under each of the model's, and their share of the row."""
-        rows = zip(MEANINGS, self.table.tolist(), strict=True)
+        rows = zip(MEANINGS, self.table, strict=True)
         return [(code, [(count, count / sum(row) if sum(row) else None) for count in row]) for code, row in rows]
 
     @property
@@ -100,30 +101,71 @@ class Group:
         )
 
 
+def subjects_of(entries: Iterable[Entry]) -> list[Subject]:
+    subjects: dict[tuple[int, str], Subject] = {}
+    for entry in entries:
+        if entry.automatic_id and entry.tables:
+            dyad = entry.visit.dyad
+            subjects.setdefault((dyad.pk, entry.person), Subject(dyad, entry.person)).entries.append(entry)
+    return list(subjects.values())
+
+
+def pool(subjects: list[Subject], seed: int) -> dict[str, Any]:
+    """A variant that could not be fitted in every fold is left out: its mean would be over other people."""
+    whole = [variant for variant in subjects[0].tables if all(variant in subject.tables for subject in subjects)]
+    return {
+        "table": np.sum([subject.table for subject in subjects], axis=0).tolist(),
+        "variants": [[*v, asdict(Summary.of([subject.tables[v] for subject in subjects], seed))] for v in whole],
+    }
+
+
 class Results:
     def __init__(self, run: Run, reader: User | None = None) -> None:
-        """Every figure is over what the `reader` may see. Without one, as for a command, that is everything."""
+        """Rows are those that the `reader` may see. Without one, as for a command, they are all but the withdrawn.
+
+        Pooled figures are the run's own: the same for every reader, and for ever.
+        """
         self.run = run
-        entries = run.entries.visible_to(reader) if reader else run.entries.all()
-        # A video's file name may hold a child's name, so it is for those who may watch the video.
-        recordings = Recording.objects.visible_to(reader) if reader else Recording.objects.all()
-        names = dict(entries.filter(track__recording__in=recordings).values_list("pk", "track__recording__file_name"))
-        self.entries = list(entries.select_related("visit__dyad__lab"))
-        self.left_out = [(entry, names.get(entry.pk, "")) for entry in self.entries if entry.left_out]
+        self._everyone = list(run.entries.select_related("visit__dyad__lab"))
+        seen = run.entries.visible_to(reader) if reader else run.entries.filter(visit__in=Visit.objects.present())
+        # A video's file name may hold a child's name, so it is for the family's own lab.
+        names = dict(seen.values_list("pk", "track__recording__file_name"))
+        self.entries = [entry for entry in self._everyone if entry.pk in names]
+        self.left_out = [
+            (entry, names[entry.pk] or "" if not reader or entry.visit.dyad.lab_id in reader.lab_ids() else "")
+            for entry in self.entries
+            if entry.left_out
+        ]
         self.coded = [entry for entry in self.entries if entry.automatic_id]
         self.newly_coded = [entry for entry in self.coded if not entry.human_id]
         self.noted = [entry for entry in self.coded if entry.note]
 
     @cached_property
     def subjects(self) -> list[Subject]:
-        subjects: dict[tuple[int, str], Subject] = {}
-        for entry in self.coded:
-            if entry.tables:
-                dyad = entry.visit.dyad
-                subjects.setdefault((dyad.pk, entry.person), Subject(dyad, entry.person)).entries.append(entry)
-        return list(subjects.values())
+        return subjects_of(self.coded)
+
+    @property
+    def lab_ids(self) -> set[int]:
+        return {entry.visit.dyad.lab_id for entry in self.entries}
+
+    @cached_property
+    def pooled(self) -> dict[str, Any]:
+        """By person, in the form in which `Run.pooled` keeps it."""
+        if self.run.pooled is not None:
+            return self.run.pooled
+        subjects = subjects_of(self._everyone)
+        people = {subject.person for subject in subjects}
+        return {person: pool([s for s in subjects if s.person == person], self.run.settings.seed) for person in people}
 
     @cached_property
     def groups(self) -> list[Group]:
-        people = sorted({subject.person for subject in self.subjects})
-        return [Group(self.run, person, [s for s in self.subjects if s.person == person]) for person in people]
+        return [
+            Group(
+                self.run,
+                person,
+                [subject for subject in self.subjects if subject.person == person],
+                {(subspace, stride): Summary.from_json(summary) for subspace, stride, summary in kept["variants"]},
+                kept["table"],
+            )
+            for person, kept in sorted(self.pooled.items())
+        ]

@@ -8,9 +8,10 @@ from studies.analysis.angles.forms import ANGLE_METHODS
 from studies.analysis.forms import METHODS, WEIGHTINGS
 from studies.analysis.models import Run
 from studies.analysis.progress import stages
-from studies.coding.views import download
 from studies.jobs.models import Job
+from studies.labs import audit
 from studies.labs.access import Request, may_edit, to_see
+from studies.labs.models import Action, Event, User
 from studies.reports.angles import charts as angle_charts
 from studies.reports.angles.downloads import angle_files
 from studies.reports.angles.pages import dashboard
@@ -18,10 +19,23 @@ from studies.reports.angles.results import AngleResults
 from studies.reports.charts import CHARTS, as_svg
 from studies.reports.downloads import DESCRIPTIONS, run_files, zipped
 from studies.reports.results import Results
+from studies.web import download
+
+EVERYTHING = "all.zip"
+
+
+def results_of(run: Run, reader: User | None = None) -> Results | AngleResults:
+    return AngleResults(run, reader) if run.calibration_id else Results(run, reader)
 
 
 def finished_run(request: Request, run_id: int) -> Run:
     return get_object_or_404(Run.objects.visible_to(request.user), pk=run_id, job__status=Job.Status.DONE)
+
+
+def record_download(request: Request, results: Results | AngleResults, what: str) -> None:
+    """Each lab is told whose families are in it."""
+    told, detail = results.lab_ids | {results.run.keeper.pk}, f"{what} of {results.run.description}"
+    Event.objects.bulk_create(audit.event(lab_id, Action.DOWNLOAD, request.user, detail=detail) for lab_id in told)
 
 
 def settings_line(run: Run) -> str:
@@ -39,7 +53,8 @@ def settings_line(run: Run) -> str:
 def run_page(request: Request, run_id: int) -> HttpResponse:
     run = to_see(request, Run.objects, run_id)
     context = {"run": run, "study": run.study, "calibration": run.calibration, "settings_line": settings_line(run)}
-    context |= {"may_edit": may_edit(request, Run.objects, run_id)}
+    context["may_edit"] = may_edit(request, Run.objects, run_id)
+    context["may_delete"] = Run.objects.deletable_by(request.user).filter(pk=run_id).exists()
     if run.job.active:
         return render(request, "reports/run_progress.html", context | {"stages": stages(run)})
     if "HX-Request" in request.headers:  # The progress page is asking, and is out of date.
@@ -56,7 +71,8 @@ def run_chart(request: Request, run_id: int, topic: str, chart: str) -> HttpResp
     """The topic is a person in a study's run, and an angle in a calibration set's."""
     run, spec = finished_run(request, run_id), None
     if run.calibration:
-        if chart in angle_charts.CHARTS and (view := AngleResults(run, request.GET.get("subject")).views.get(topic)):
+        view = AngleResults(run, request.user, request.GET.get("subject")).views.get(topic)
+        if chart in angle_charts.CHARTS and view:
             spec = angle_charts.CHARTS[chart](view)
     elif chart in CHARTS:
         spec = next(
@@ -70,10 +86,12 @@ def run_chart(request: Request, run_id: int, topic: str, chart: str) -> HttpResp
 @require_safe
 def run_file(request: Request, run_id: int, name: str) -> HttpResponse:
     run = finished_run(request, run_id)
-    files = angle_files(AngleResults(run)) if run.calibration else run_files(Results(run, request.user))
-    if name == "all.zip":
-        return download(zipped(files), f"run-{run.number}.zip", "application/zip")
-    if name not in files:
+    results = results_of(run, request.user)
+    files = angle_files(results) if isinstance(results, AngleResults) else run_files(results)
+    if name not in (*files, EVERYTHING):
         raise Http404
+    record_download(request, results, name)
+    if name == EVERYTHING:
+        return download(zipped(files), f"run-{run.number}.zip", "application/zip")
     kind = "application/json" if name.endswith(".json") else "text/csv; charset=utf-8"
     return download(files[name](), f"run-{run.number}-{name}", kind)

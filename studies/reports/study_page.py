@@ -1,6 +1,5 @@
 """A study's page: its visits, its runs, and the forms that add to them."""
 
-from django.core.paginator import Paginator
 from django.db.models import Count, Prefetch
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -8,41 +7,49 @@ from django.views.decorators.http import require_safe
 
 from studies.analysis.forms import RunForm
 from studies.analysis.models import Track
-from studies.catalog.forms import VisitForm
+from studies.catalog.forms import DetailsForm, VisitForm
 from studies.catalog.models import Person, Recording, Study, Visit
 from studies.coding.models import REFERENCE_ROLES, Coding
 from studies.labs.access import Request, may_edit, to_see
 from studies.reports.status import Status
+from studies.web import page_of
 
-VISITS_A_PAGE, RUNS_SHOWN = 50, 8
+RUNS_SHOWN = 8
 
 
 @require_safe
 def study_page(request: Request, study_id: int) -> HttpResponse:
     study = to_see(request, Study.objects, study_id)
-    visits = Visit.objects.visible_to(request.user).filter(study=study)
+    visits = Visit.objects.visible_to(request.user).in_use().filter(study=study)
     tracks = Prefetch("tracks", Track.objects.select_related("job"))
-    listed = visits.select_related("dyad__lab").prefetch_related(
-        Prefetch("recordings", Recording.objects.in_use().prefetch_related(tracks)),
-        Prefetch("codings", Coding.objects.in_use().human()),
-    )
-    page = Paginator(listed, VISITS_A_PAGE).get_page(request.GET.get("page"))
-    rows = [(visit, [Status.of(recording) for recording in visit.recordings.all()]) for visit in page]
-    page_ids = [visit.pk for visit in page]
-    runs = list(study.runs.select_related("job")[: None if "all-runs" in request.GET else RUNS_SHOWN + 1])
+    videos = Prefetch("recordings", Recording.objects.in_use().prefetch_related(tracks))
+    codings = Prefetch("codings", Coding.objects.in_use().human())
+    listed = visits.select_related("dyad__lab").prefetch_related(videos).prefetch_related(codings)
+    page = page_of(request, listed)
+    details = DetailsForm(study)
+    rows = [
+        (
+            visit,
+            list(filter(None, visit.levels(details.groups.values()).values())),
+            [*map(Status.of, visit.recordings.all())],
+        )
+        for visit in page
+    ]
+    runs = list(study.runs.in_use().for_list()[: None if "all-runs" in request.GET else RUNS_SHOWN + 1])
     references = Coding.objects.in_use().filter(visit__in=visits, role__in=REFERENCE_ROLES)
     context = {
         "study": study,
         "page": page,
-        "watchable": set(Visit.objects.watchable_by(request.user).filter(pk__in=page_ids).values_list("pk", flat=True)),
         "rows": rows,
         "runs": runs if "all-runs" in request.GET else runs[:RUNS_SHOWN],
         "more_runs": "all-runs" not in request.GET and len(runs) > RUNS_SHOWN,
         "dyads": visits.aggregate(count=Count("dyad", distinct=True))["count"],
         "coded_dyads": references.aggregate(count=Count("visit__dyad", distinct=True))["count"],
-        "busy": any(run.job.active for run in runs) or any(s.kind == "busy" for _, row in rows for s in row),
+        "busy": any(run.job.active for run in runs) or any(s.kind == "busy" for *_, row in rows for s in row),
         "may_edit": may_edit(request, Study.objects, study_id),
         "visit_form": VisitForm(study, request.user),
+        "details_form": details,
+        "grouped": bool(details.groups),
         "run_form": RunForm(),
         "people": Person.choices,
     }

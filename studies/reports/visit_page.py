@@ -11,11 +11,12 @@ from django.views.decorators.http import require_safe
 from processing.codings.agreement import Score
 from processing.codings.intervals import in_meanings
 from studies.analysis.angles.forms import TraceForm
-from studies.analysis.models import Entry, Track
-from studies.catalog.forms import ConsentForm, RecordingForm
-from studies.catalog.models import Person, Recording, Visit
+from studies.analysis.models import AngleTrace, Entry, Track
+from studies.catalog.forms import DetailsForm, RecordingForm
+from studies.catalog.models import Person, Recording, Study, Visit
+from studies.coding.assigning import AssignForm
 from studies.coding.forms import CodingForm
-from studies.coding.models import Coding, CodingVersion, Scheme
+from studies.coding.models import Assignment, Coding, CodingVersion, Scheme
 from studies.jobs.models import Job
 from studies.labs.access import Request, may_edit, to_see
 from studies.reports.results import Subject
@@ -28,10 +29,12 @@ def visit_page(request: Request, visit_id: int) -> HttpResponse:
     may_watch = Visit.objects.watchable_by(request.user).filter(pk=visit_id).exists()
     tracks = Prefetch("tracks", Track.objects.select_related("job"))
     recordings = Recording.objects.visible_to(request.user).filter(visit=visit).prefetch_related(tracks)
-    statuses = [Status.of(recording) for recording in recordings.select_related("playback_job")]
+    statuses = [Status.of(recording) for recording in recordings.select_related("playback_job", "visit__dyad")]
     versions = Prefetch("versions", CodingVersion.objects.defer("rows"))
-    codings = list(Coding.objects.visible_to(request.user).human().filter(visit=visit).prefetch_related(versions))
-    entries = visit.entries.filter(run__job__status=Job.Status.DONE).exclude(automatic=None).order_by("-run__number")
+    human = Coding.objects.in_use().human().filter(visit=visit)
+    codings = list(human.visible_to(request.user).select_related("lab").prefetch_related(versions))
+    entries = visit.entries.visible_to(request.user).filter(run__job__status=Job.Status.DONE, run__binned_at=None)
+    entries = entries.exclude(automatic=None).order_by("-run__number")
     results = list(entries.select_related("run", "track"))
 
     asked = next((entry for entry in results if str(entry.pk) == request.GET.get("entry")), None)
@@ -39,14 +42,24 @@ def visit_page(request: Request, visit_id: int) -> HttpResponse:
     person = asked.person if asked else shown.recording.person if shown else Person.INFANT
     results = [entry for entry in results if entry.person == person]
     entry = asked or next(iter(results), None)
-    trace = shown.track.traces.select_related("job").first() if shown and shown.track else None
+    traces = AngleTrace.objects.visible_to(request.user).select_related("job")
+    trace = traces.filter(track=shown.track).first() if shown and shown.track else None
+    may_code = Visit.objects.codable_by(request.user).filter(pk=visit_id).exists()
+    details = DetailsForm(visit.study, visit=visit)
     review = review_data(visit, shown, [coding for coding in codings if coding.person == person], entry)
     context = {
         "visit": visit,
-        "study": visit.study,
+        "study": Study.objects.visible_to(request.user).filter(pk=visit.study_id).first(),
+        "own": visit.dyad.lab_id in request.user.lab_ids(),
+        "may_code": may_code,
+        "deletable": set(human.deletable_by(request.user).values_list("pk", flat=True)),
+        "assignments": Assignment.objects.in_use().open().filter(visit=visit).select_related("coder", "lab"),
+        "assign_form": AssignForm(visit) if may_code else None,
+        "details_form": details,
+        "levels": visit.levels(details.groups.values()),
         "may_watch": may_watch,
         "may_edit": may_edit(request, Visit.objects, visit_id),
-        "statuses": statuses,
+        "statuses": [status for status in statuses if not status.recording.binned_at],
         "shown": shown,
         "codings": codings,
         "results": results,
@@ -56,7 +69,6 @@ def visit_page(request: Request, visit_id: int) -> HttpResponse:
         "trace": trace,
         "trace_form": TraceForm(request.user),
         "coding_form": CodingForm(visit.study),
-        "consent_form": ConsentForm(initial={"consent": visit.dyad.consent}),
         "recording_form": RecordingForm(instance=shown.recording, auto_id="recording_%s") if shown else None,
         "people": Person.choices,
     }
@@ -67,7 +79,7 @@ def choose_recording(statuses: list[Status], wanted: str | None, entry: Entry | 
     if entry and entry.track:
         wanted = str(entry.track.recording_id)
     chosen = [status for status in statuses if str(status.recording.pk) == wanted]
-    return next(iter(chosen or [status for status in statuses if not status.recording.set_aside_at]), None)
+    return next(iter(chosen or [status for status in statuses if not status.recording.binned_at]), None)
 
 
 def score_of(entry: Entry | None) -> Score | None:
@@ -81,12 +93,10 @@ def review_data(visit: Visit, shown: Status | None, codings: list[Coding], entry
     lanes = []
     for coding in codings:
         latest = list(coding.versions.all())[-1]
-        if not coding.set_aside_at and latest != scored:
+        if latest != scored:
             lanes.append({"kind": "human", "label": str(coding), "rows": in_meanings(latest.intervals, meanings)})
     if entry and scored:
-        current = (
-            not scored.coding.set_aside_at and not scored.coding.versions.filter(number__gt=scored.number).exists()
-        )
+        current = not scored.coding.binned_at and not scored.coding.versions.filter(number__gt=scored.number).exists()
         label = str(scored.coding) if current else f"{scored.coding}, as in {entry.run}"
         lanes.append({"kind": "scored", "label": label, "rows": in_meanings(scored.intervals, entry.run.meanings)})
     if entry and entry.automatic:

@@ -4,28 +4,45 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import need
+from tests.support import PASSWORD, need
 
 expect.set_options(timeout=20_000)
 
 
 @pytest.fixture
-def page(installation):
-    """Chromium, signed in through the printed link. A script error or a request to another host fails the test."""
+def new_page(installation):
+    """Opens a browser with cookies of its own. A script error or a request to another host fails the test."""
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
     need(chromium, "chromium on PATH")
-    _, link = installation.serve()
     faults = []
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1366, "height": 900})
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(installation.url) or faults.append(request.url))
-        page.goto(link)
-        page.get_by_label("Your name").fill("Tester")
-        page.get_by_label("Email").fill("tester@example.org")
-        page.get_by_label("Password").fill("a long enough phrase")
-        page.get_by_label("Your lab's name").fill("North")
-        page.get_by_role("button", name="Create account").click()
-        yield page
+        browser = playwright.chromium.launch(executable_path=chromium)
+
+        def opening():
+            page = browser.new_page(viewport={"width": 1366, "height": 900})
+            page.on("pageerror", faults.append)
+            page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+            page.on("request", lambda sent: sent.url.startswith((installation.url, "data:")) or faults.append(sent.url))
+            return page
+
+        yield opening
     assert faults == []
+
+
+@pytest.fixture
+def page(installation, new_page):
+    """Signed in through the printed link."""
+    _, link = installation.serve()
+    page = new_page()
+    page.goto(link)
+    page.get_by_label("Your name").fill("Tester")
+    page.get_by_label("Email").fill("tester@example.org")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_label("Your lab's name").fill("North")
+    page.get_by_role("button", name="Create account").click()
+    return page
+
+
+def confirm_password(page):
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Go on").click()

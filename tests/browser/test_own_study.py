@@ -11,9 +11,9 @@ def new_study(page):
     page.get_by_role("button", name="Create study").click()
 
 
-def add_visit(page, name, video, coding=()):
+def add_visit(page, name, video, coding=(), consent="analysis"):
     page.get_by_label("Dyad").fill(name)
-    page.get_by_label("The family's consent").select_option("analysis")
+    page.get_by_label("The family's consent").select_option(consent)
     page.get_by_label("Video").set_input_files(video)
     page.get_by_label("Coding, if there is one").set_input_files(coding)
     page.get_by_role("button", name="Add visit").click()

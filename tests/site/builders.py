@@ -1,8 +1,15 @@
+from django.contrib.auth.hashers import make_password
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from processing.angles.table import read_calibration
 from processing.codings.intervals import MEANINGS
 from processing.codings.plain import read_plain
 from processing.gaze.settings import Settings
+from processing.progress import ignore
 from processing.tracking.states import State
 from processing.tracking.track import Track
+from studies.analysis.angles.importing import import_table
 from studies.analysis.runs import start_run
 from studies.analysis.tracks import request_track
 from studies.catalog.files import checksum, store
@@ -11,22 +18,66 @@ from studies.catalog.recordings import add_recording
 from studies.coding.models import save_coding
 from studies.jobs.attempt import work_off
 from studies.jobs.models import Job, Queue
-from studies.labs.models import Lab, User
+from studies.labs.models import Event, Lab, Token, User
 from studies.reports.downloads import run_files
 from studies.reports.results import Results
+from tests.support import PASSWORD
 
 FLIPPED = {"at": "away", "away": "at", "uncodable": "uncodable"}
 
 
-def member(lab, role="admin"):
-    user = User.objects.create(email=f"{role}@{lab.lower()}.example", name=f"{lab} {role}")
+def member(lab, role="admin", name=None):
+    user = User.objects.create(
+        email=f"{name or role}@{lab.lower()}.example", name=f"{lab} {name or role}", password=make_password(PASSWORD)
+    )
     Lab.objects.named(lab).memberships.create(user=user, role=role)
     return user
 
 
-def add_visit(study, name, film=None, *, label="1", consent="analysis", coded=True, person="infant", video=None):
+def partner(study, lab="South", role="admin"):
+    study.labs.add(Lab.objects.named(lab))
+    return member(lab, role)
+
+
+def sign_in(client, user):
+    """With a `User` of its own, since that remembers the labs that it first found."""
+    client.force_login(User.objects.get(pk=user.pk))
+    client.post("/accounts/confirm/", {"password": PASSWORD})
+
+
+def browser_of(user):
+    client = Client()
+    sign_in(client, user)
+    return client
+
+
+def script_of(user, *, may_change=True):
+    secret = Token(user=user, name="script", may_change=may_change).issue()
+    return Client(headers={"Authorization": f"Bearer {secret}"})
+
+
+def trail(lab, action):
+    events = Event.objects.filter(lab__name=lab, action=action).order_by("pk")
+    return list(events.values_list("name", "subject", "detail"))
+
+
+def csv_file(rows, name="d1.csv"):
+    return SimpleUploadedFile(name, f"onset_ms,offset_ms,code\n{rows}\n".encode())
+
+
+def load_set(folder, lab):
+    table = folder / "labels.csv"
+    calibration = import_table(table, read_calibration(table.read_bytes(), "labels.csv"), ignore)
+    calibration.lab = Lab.objects.named(lab)
+    calibration.save()
+    return calibration
+
+
+def add_visit(
+    study, name, film=None, *, label="1", consent="analysis", coded=True, person="infant", video=None, lab=None
+):
     """A visit with a film's video, stored track and true coding, or else with a `video` that is yet to be tracked."""
-    dyad = Dyad.objects.add(study.owner, name)
+    dyad = Dyad.objects.add(Lab.objects.named(lab) if lab else study.owner, name)
     dyad.record_consent(consent, None)
     visit = Visit.objects.add(study, dyad, label)
     if source := video or (film and film.video):

@@ -4,20 +4,14 @@ import shutil
 import cv2
 import numpy as np
 import pytest
-from django.test import Client
-from django.urls import reverse
 
 from processing.angles.settings import AngleSettings
-from processing.angles.table import read_calibration
 from processing.demo.film import room
-from processing.progress import ignore
-from studies.analysis.angles.importing import import_table
 from studies.analysis.angles.runs import start_angle_run
 from studies.analysis.models import AngleTrace, CalibrationSet, CalibrationSubject, Run
 from studies.jobs.attempt import work_off
 from studies.reports.angles.charts import CHARTS
-from tests.site.builders import add_visit, finish, member
-from tests.site.test_permissions import ANGLES_CHANGED, ANGLES_SEEN
+from tests.site.builders import add_visit, finish, load_set
 from tests.support import rows_of
 
 
@@ -28,14 +22,7 @@ def folder(calibration_folder, tmp_path):
 
 @pytest.fixture
 def load(folder, user):
-    def loading():
-        table = folder / "labels.csv"
-        calibration = import_table(table, read_calibration(table.read_bytes(), "labels.csv"), ignore)
-        calibration.lab = user.memberships.get().lab
-        calibration.save()
-        return calibration
-
-    return loading
+    return lambda: load_set(folder, "North")
 
 
 def table(client, run, name):
@@ -133,9 +120,8 @@ def test_an_upload_without_a_sound_table_says_why(client, user):
     assert "set/labels.csv, row 2: the gaze_yaw &#x27;left&#x27; is not an angle" in client.get(page).text
 
 
-def test_a_model_gives_a_recording_s_angles_to_those_who_may_watch_it(client, load, study, films, user):
-    calibration = load()
-    run = finish(start_angle_run(calibration, AngleSettings()))
+def test_a_model_gives_a_recording_s_angles(client, load, study, films):
+    run = finish(start_angle_run(load(), AngleSettings()))
     recording = add_visit(study, "d0", films[0]).recordings.get()
     heads = np.array([moment.pose.head_yaw for moment in films[0].moments])
     gazes = heads + [moment.pose.eye_yaw for moment in films[0].moments]
@@ -156,23 +142,3 @@ def test_a_model_gives_a_recording_s_angles_to_those_who_may_watch_it(client, lo
         }
         assert {row["calibrated"] for row in rows} == {calibrated}
         assert ("This person was not calibrated" in client.get(recording.get_absolute_url()).text) == (not entry)
-
-    def statuses(who, method, urls):
-        browser = Client()
-        if who:
-            browser.force_login(who)
-        return {getattr(browser, method)(url).status_code for url in urls}
-
-    def addresses(names):
-        return [reverse(name, args=[trace.pk if name.startswith("trace") else calibration.pk]) for name in names]
-
-    seen, changed = (
-        [*addresses(ANGLES_SEEN), f"/runs/{run.pk}/", f"/runs/{run.pk}/files/all.zip"],
-        addresses(ANGLES_CHANGED),
-    )
-    part = [reverse("set_upload", args=[calibration.uploads.create(user=user, size=9).pk])]
-    partner, viewer = member("Partner"), member("North", "viewer")
-    study.labs.add(partner.memberships.get().lab)
-    assert statuses(None, "get", seen + changed + part) == {302}
-    assert statuses(partner, "get", seen) | statuses(partner, "post", changed) | statuses(viewer, "head", part) == {404}
-    assert (statuses(viewer, "get", seen), statuses(viewer, "post", changed)) == ({200}, {403})

@@ -1,16 +1,10 @@
-from django.core.files.uploadedfile import SimpleUploadedFile
-
 from studies.catalog.models import Dyad, Visit
 from studies.coding.models import Coding, Scheme
-from tests.site.builders import add_visit
-
-
-def file(rows):
-    return SimpleUploadedFile("d1.csv", f"onset_ms,offset_ms,code\n{rows}\n".encode())
+from tests.site.builders import add_visit, browser_of, csv_file, member, partner
 
 
 def upload(client, visit, rows, **fields):
-    data = {"coding": file(rows), "person": "infant"} | fields
+    data = {"coding": csv_file(rows), "person": "infant"} | fields
     return client.post(f"/visits/{visit.pk}/codings/", data, follow=True).text
 
 
@@ -25,13 +19,13 @@ def test_a_new_upload_is_a_new_version_and_a_bad_one_changes_nothing(client, stu
     assert client.get(f"/coding-versions/{first.pk}.csv").text == "onset_ms,offset_ms,code\n0,100,at\n"
 
 
-def test_another_coder_s_primary_sets_the_first_aside_and_that_can_be_undone(client, study):
+def test_another_coder_s_primary_puts_the_first_in_the_bin_and_that_can_be_undone(client, study):
     visit = add_visit(study, "d1")
     upload(client, visit, "0,100,at", coder_name="A")
 
     assert "takes the place of “Primary · A”" in upload(client, visit, "0,100,away", coder_name="B")
     assert Coding.objects.in_use().get().coder_name == "B"
-    client.post(f"/codings/{Coding.objects.get(coder_name='A').pk}/bring-back/")
+    client.post(f"/restore/coding/{Coding.objects.get(coder_name='A').pk}/")
     assert (Coding.objects.in_use().get().coder_name, Coding.objects.count()) == ("A", 2)
 
 
@@ -51,10 +45,43 @@ def test_adding_a_visit_needs_consent_and_a_sound_coding(client, study):
     url, given = f"/studies/{study.pk}/visits/", {"pseudonym": "d1", "label": "1", "person": "infant"}
 
     assert "consent" in client.post(url, given).json()["errors"][0]
-    assert client.post(url, given | {"consent": "analysis", "coding": file("5,1,at")}).status_code == 400
+    assert client.post(url, given | {"consent": "analysis", "coding": csv_file("5,1,at")}).status_code == 400
     assert not Dyad.objects.exists()
 
-    client.post(url, given | {"consent": "analysis", "coding": file("1,5,at")})
+    client.post(url, given | {"consent": "analysis", "coding": csv_file("1,5,at")})
     client.post(url, given | {"consent": "analysis", "pseudonym": "D1", "label": "2"})
     assert "whose consent is analysis" in client.post(url, given | {"consent": "shared"}).json()["errors"][0]
     assert (Dyad.objects.get().consent, Visit.objects.count(), Coding.objects.count()) == ("analysis", 2, 1)
+
+
+def test_a_partner_lab_adds_codings_and_cannot_replace_the_family_s_lab_s(client, study):
+    visit, south = add_visit(study, "d1", consent="shared"), browser_of(partner(study))
+    upload(south, visit, "0,100,away", coder_name="A")
+    upload(client, visit, "0,100,at", coder_name="A")
+    theirs, ours = Coding.objects.order_by("pk")
+
+    assert "only they or North can replace it" in upload(south, visit, "0,200,away", coder_name="A")
+    assert "only they or North can replace it" in south.post(f"/restore/coding/{theirs.pk}/", follow=True).text
+    upload(south, visit, "0,300,away", role="reliability")
+
+    assert [(str(each.lab), each.role) for each in Coding.objects.in_use()] == [
+        ("North", "primary"),
+        ("South", "reliability"),
+    ]
+    assert [version.rows for version in ours.versions.all()] == [[[0, 100, "at"]]]
+
+
+def test_a_coder_sees_an_assignment_until_it_is_handed_in_and_displaces_nobody(client, study):
+    visit, _ = add_visit(study, "d1"), add_visit(study, "d2")
+    coder, stranger = member("North", "coder"), partner(study, role="coder")
+    for who in (coder, coder, stranger):  # Consent does not let South watch.
+        client.post(f"/visits/{visit.pk}/assign/", {"coder": who.memberships.get().pk, "person": "infant"})
+    page, theirs = visit.assignments.get().coder_url, browser_of(coder)
+    queue = theirs.get("/", follow=True).text
+    upload(client, visit, "0,100,at")
+
+    assert ("d1, visit 1" in queue, "d2" in queue) == (True, False)
+    assert "is before the onset" in theirs.post(page, {"coding": csv_file("9,1,at")}).text
+    assert "is handed in" in theirs.post(page, {"coding": csv_file("0,100,away")}, follow=True).text
+    assert theirs.get(page).status_code == 404
+    assert [str(each) for each in Coding.objects.in_use()] == ["Primary", "Reliability · North coder"]

@@ -4,8 +4,10 @@ from processing.codings.manifest import read_manifest
 from processing.progress import ignore
 from processing.tables import TableError
 from studies.catalog.models import Dyad, Recording, Study
+from studies.catalog.partners import part_with
 from studies.coding.importing import import_folder
 from studies.coding.models import Coding, CodingVersion
+from tests.site.builders import csv_file
 
 
 @pytest.fixture
@@ -43,7 +45,7 @@ def test_the_same_folder_again_updates_the_same_study(load):
     assert Recording.objects.in_use().count() == 2
 
 
-def test_what_leaves_the_manifest_is_set_aside_and_comes_back_with_it(load):
+def test_what_leaves_the_manifest_goes_to_the_bin_and_comes_back_with_it(load):
     load(BOTH)
 
     load("d1,North,a.mp4,")
@@ -76,3 +78,21 @@ def test_a_withdrawn_dyad_s_files_are_not_taken_in(load):
     load("d1,North,deleted.mp4,deleted.csv,withdrawn")
 
     assert counts() == [1, 1, 0, 0]
+
+
+def test_a_manifest_undoes_nothing_that_was_withdrawn_removed_or_replaced_on_the_site(load, client, user):
+    rows = "d1,North,a.mp4,a.csv,{}\nd2,South,b.mp4,b.csv\nd3,North,a.mp4,a.csv"
+    study = load(rows.format("analysis"))
+    first, second, third = Dyad.objects.order_by("pk")
+    first.record_consent("withdrawn", user)
+    part_with(study, second.lab, user)
+    mine = {"coding": csv_file("0,9,away"), "person": "infant", "coder_name": "Me"}
+    client.post(f"/visits/{third.visits.get().pk}/codings/", mine)
+    Recording.objects.get(visit__dyad=third).put_in_bin(user)
+
+    load(rows.format("shared"))
+
+    assert Dyad.objects.get(pk=first.pk).consent == "withdrawn"
+    assert list(map(str, study.labs.all())) == ["North"]
+    assert [each.coder_name for each in Coding.objects.in_use().order_by("pk")] == ["", "", "Me"]
+    assert Recording.objects.in_use().count() == 2

@@ -2,14 +2,17 @@ import io
 import zipfile
 from xml.etree import ElementTree
 
+from django.core.cache import cache
 from django.core.management import call_command
 from django.db import connection
+from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from studies.analysis.models import Entry
-from studies.catalog.models import Recording
+from studies.catalog.models import Recording, Study, Visit
+from studies.labs.models import Lab, User
 from studies.reports.downloads import path_part
-from tests.site.builders import add_visit, analyse
+from tests.site.builders import add_visit, analyse, csv_file, script_of
 from tests.support import rows_of
 
 MARKUP = '=<img src=x onerror="alert(1)">/..'
@@ -36,6 +39,35 @@ def test_names_stay_text_in_pages_charts_tables_and_archives(client, coded_study
     archive = zipfile.ZipFile(io.BytesIO(client.get(f"/runs/{run.pk}/files/all.zip").content))
     assert rows_of(archive.read("subjects.csv"))[0]["dyad"] == f"'{MARKUP}"
     assert {name.count("/") for name in archive.namelist()} == {0, 3}
+
+
+def test_markup_in_any_name_stays_text_on_every_page_and_in_the_audit_trail(client, study, user):
+    visit = add_visit(study, MARKUP, consent="shared")
+    for model in (User, Lab, Study):
+        model.objects.update(name=MARKUP)
+    Visit.objects.update(label=MARKUP)
+    lab, url = f"/labs/{study.owner_id}", study.get_absolute_url()
+    client.post(f"{url}groups/new/", {"name": MARKUP, "levels": MARKUP})
+    client.post(f"/visits/{visit.pk}/details/", {f"group_{study.grouping_fields.get().pk}": MARKUP})
+    client.post(f"/visits/{visit.pk}/assign/", {"coder": user.memberships.get().pk, "person": "infant"})
+    coding = {"coding": csv_file("0,9,at", MARKUP + "x"), "person": "infant", "coder_name": MARKUP}
+    answers = [client.post(f"/visits/{visit.pk}/codings/", coding, follow=True)]
+    answers.append(client.post(f"/delete/coding/{visit.codings.get().pk}/", follow=True))
+    answers.append(client.post("/tokens/", {"name": MARKUP}))
+    for address in (f"{lab}/invite/", f"{url}labs/invite/"):
+        answers.append(client.post(address, {"email": "new@example.org", "role": "coder"}))
+        answers.append(Client().get(answers[-1].context["link"]))
+    pages = ["/", "/to-code/", visit.assignments.get().coder_url, url, f"{url}labs/", f"{url}groups/", f"{lab}/"]
+    pages += [f"{lab}/dyads/?find={MARKUP}", f"{lab}/bin/", f"{lab}/audit/", visit.dyad.get_absolute_url()]
+    answers += [client.get(page) for page in pages]
+    answers.append(client.post(f"{visit.dyad.get_absolute_url()}withdraw/", follow=True))
+
+    for answer in answers:
+        assert "&lt;img src=x" in answer.text
+        assert "<img src=x" not in answer.text
+    cells = [cell for row in rows_of(client.get(f"{lab}/audit.csv").getvalue()) for cell in row.values()]
+    assert f"'{MARKUP}" in cells
+    assert not any(cell.startswith("=") for cell in cells)
 
 
 def test_no_name_leaves_its_folder_or_meets_another():
@@ -70,12 +102,18 @@ def test_page_and_download_give_the_same_figures_and_explain_an_undefined_kappa(
         assert client.get(f"/runs/{run.pk}/charts/infant/{chart}.svg").text.startswith("<svg")
 
 
-def test_queries_do_not_grow_with_the_study(client, coded_study, films):
+def test_queries_do_not_grow_with_the_study(client, coded_study, films, user):
     def queries():
+        cache.clear()
+        study, script = coded_study.get_absolute_url(), script_of(user)
         run = analyse(coded_study, method="paper")
         with CaptureQueriesContext(connection) as made:
-            for url in ("/", coded_study.get_absolute_url(), run.get_absolute_url(), f"/runs/{run.pk}/files/all.zip"):
+            for url in ("/", study, f"{study}labs/", f"/runs/{run.pk}/", f"/runs/{run.pk}/files/all.zip"):
                 assert client.get(url).status_code == 200
+            for url in ("dyads", "audit", "bin"):
+                assert client.get(f"/labs/{coded_study.owner_id}/{url}/").status_code == 200
+            for url in ("/dyads", f"{study}visits", f"{study}runs", f"/runs/{run.pk}/results"):
+                assert script.get(f"/api/v1{url}").status_code == 200
         return len(made)
 
     few = queries()

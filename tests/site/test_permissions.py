@@ -1,125 +1,318 @@
-"""Every address, tried by everyone who should not get through."""
+"""Every address, tried by everyone, at every level of consent.
+
+The family belongs to the lab North. South is a partner, and coordinates the study. East has nothing to do with it.
+"""
+
+import io
+import zipfile
+from base64 import b64encode
+from dataclasses import dataclass, field
+from itertools import product
 
 import pytest
+from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-from studies.analysis.models import Track
-from studies.catalog.models import Recording
-from studies.coding.models import Coding
+from processing.angles.settings import AngleSettings
+from studies.analysis.angles.runs import request_trace, start_angle_run
+from studies.analysis.models import AngleEntry, CalibrationSet, Track
+from studies.catalog.models import LabInvitation, Study, Upload
 from studies.jobs.attempt import work_off
-from studies.labs.models import Lab
-from tests.site.builders import add_visit, analyse, member
+from studies.labs.models import Invitation, Lab, Token
+from tests.site.builders import add_visit, analyse, browser_of, csv_file, finish, load_set, member, script_of
 
-OPEN = {"first_account", "account_login", "account_logout", "account_inactive", "account_change_password", None}
-ABOUT_NOTHING = {"studies", "new_study", "demo", "calibration_sets", "add_set"}
-NUMBERS = {"study", "visit", "run", "run_chart", "run_file", "download_coding"}
-PICTURES = {"play", "track_frames", "track_chunk"}
-STUDY_CHANGES = {"add_visit", "start_run", "repeat_run", "cancel_run"}
-OWNER_CHANGES = {
-    *("edit_scheme", "change_consent", "create_upload", "add_coding", "set_coding_aside", "bring_coding_back"),
-    *("set_recording_aside", "bring_recording_back", "track_recording", "edit_recording"),
-    *("point_out_face", "choose_neutral", "estimate_angles"),
+LEVELS = ("pending", "analysis", "shared", "withdrawn")
+ROLES = {"a": "admin", "r": "researcher", "v": "viewer", "c": "coder"}
+# A capital is a member of North, a small letter one of South, and x is the admin of East. Both coders have the visit.
+PEOPLE = {key.upper(): ("North", role) for key, role in ROLES.items()}
+PEOPLE |= {key: ("South", role) for key, role in ROLES.items()} | {"x": ("East", "admin")}
+
+
+def rule(*levels):
+    """For each level: who gets through, and after a slash who gets 403. Everyone else gets 404."""
+    return dict(zip(LEVELS, levels * (len(LEVELS) // len(levels)), strict=True))
+
+
+# fmt: off
+#                     pending     analysis     shared       withdrawn
+NUMBERS =        rule("ARV",      "ARVarv",    "ARVarv",    "")
+PICTURES =       rule("ARV",      "ARV",       "ARVarv",    "")
+LIST_PICTURES =  rule("ARV",      "ARV/arv",   "ARVarv",    "")
+OWN_READERS =    rule("ARV",      "ARV/arv",   "ARV/arv",   "")
+OWN_EDITORS =    rule("AR/V",     "AR/Varv",   "AR/Varv",   "")
+CHANGE_VIDEO =   rule("AR/V",     "AR/V",      "AR/Varv",   "")
+PURGE_VIDEO =    rule("A/RV",     "A/RV",      "A/RV",      "")
+CODE =           rule("AR/V",     "AR/Varv",   "ARar/Vv",   "")
+OWN_UPLOAD =     rule("R",        "R",         "R",         "")
+OWN_ASSIGNEE =   rule("C",        "C",         "C",         "")
+OTHER_ASSIGNEE = rule("",         "",          "c",         "")
+UNDO =           rule("",         "",          "",          "AR")
+# fmt: on
+ANYONE, NOBODY = rule("ARVCarvcx"), rule("")
+ANY_EDITOR = rule("ARarx/VCvc")
+STUDY_READERS, STUDY_EDITORS = rule("ARVarv"), rule("ARar/Vv")
+DESIGNERS, LEADERS = rule("ar/ARVv"), rule("a/ARVrv")
+SET_EDITORS = rule("AR/Varv")
+LAB_READERS, LAB_EDITORS, LAB_ADMINS = rule("ARV/C"), rule("AR/VC"), rule("A/RVC")
+
+
+@dataclass
+class Row:
+    method: str
+    name: str
+    rule: dict
+    values: dict = field(default_factory=dict)  # for the address, where not the usual: a key of `world`, or a text
+    send: dict = field(default_factory=dict)
+
+
+def rows(method, names, rule, send=None, **values):
+    return [Row(method, name, rule, values, send or {}) for name in names.split()]
+
+
+def as_json(**data):
+    return {"data": data, "content_type": "application/json"}
+
+
+NEW_UPLOAD = {"Upload-Length": "9", "Upload-Metadata": f"filename dg==,person {b64encode(b'infant').decode()}"}
+PIECE = {"data": b"0", "content_type": "application/offset+octet-stream", "headers": {"Upload-Offset": "0"}}
+NEW_SET = {"data": {"name": "n", "consent": "pending", "listing": '[["a", 9]]'}}
+TABLE = [
+    *rows("get", "studies labs tokens assignments calibration_sets api_docs api_description", ANYONE),
+    *rows("get", "api:me api:list_studies api:list_dyads api:openapi-json", ANYONE),
+    *rows("get", "api:api-root", NOBODY),
+    *rows("post", "new_study demo", ANY_EDITOR),
+    *rows("post", "add_set", ANY_EDITOR, NEW_SET),
+    *rows("post", "api:create_study", ANY_EDITOR, as_json(name="n")),
+    *rows("post", "revoke_token", rule("R")),
+    # A lab
+    *rows("get", "lab", rule("ARVC")),
+    *rows("get", "dyads", LAB_READERS),
+    *rows("get", "bin withdrawn", LAB_EDITORS),
+    *rows("get", "trail trail_table", LAB_ADMINS),
+    *rows("post", "invite_person require_two_factor", LAB_ADMINS),
+    *rows("post", "cancel_invitation", rule("A")),
+    *rows("post", "change_role", rule("A/RV")),  # the viewer's
+    *rows("post", "remove_member", rule("AV/R")),
+    # A study and its runs
+    *rows("get", "study study_labs study_groups run run_chart run_file", STUDY_READERS),
+    *rows("get", "api:get_study api:list_visits api:list_runs api:get_run", STUDY_READERS),
+    *rows("get", "api:get_results api:list_reports api:get_report", STUDY_READERS),
+    *rows("post", "add_visit", STUDY_EDITORS, {"data": {"pseudonym": "n", "label": "1", "consent": "pending"}}),
+    *rows("post", "api:add_visit", STUDY_EDITORS, as_json(dyad="n")),
+    *rows("post", "start_run repeat_run cancel_run", STUDY_EDITORS),
+    *rows("post", "api:start_run api:repeat_run api:cancel_run", STUDY_EDITORS, as_json(seed=1)),
+    *rows("post", "edit_scheme add_grouping edit_grouping", DESIGNERS),
+    *rows("post", "delete restore", DESIGNERS, kind="field", pk="field_id"),
+    *rows("post", "delete restore", DESIGNERS, kind="run", pk="run_id"),
+    *rows("post", "delete restore", LEADERS, kind="study", pk="study_id"),
+    *rows("post", "invite_lab", LEADERS),
+    *rows("post", "cancel_lab_invitation", rule("a")),
+    *rows("post", "remove_lab", rule("Aa/RVrv")),
+    # A dyad and its visit
+    *rows("get", "visit download_coding api:get_visit api:list_codings api:get_intervals", NUMBERS),
+    *rows("get", "participant api:consent_history", OWN_READERS),
+    *rows("post", "change_consent withdraw edit_details", OWN_EDITORS),
+    *rows("post", "api:record_consent", OWN_EDITORS, as_json(consent="shared")),
+    *rows("patch", "api:change_visit", OWN_EDITORS, as_json(age_days=9)),
+    *rows("post", "undo_withdrawal api:undo_withdrawal", UNDO),
+    *rows("post", "delete restore", OWN_EDITORS, kind="visit", pk="visit_id"),
+    *rows("post", "delete restore", OWN_EDITORS, kind="coding", pk="coding_id"),
+    *rows("post", "add_coding assign api:add_coding", CODE),
+    *rows("post", "delete restore", CODE, kind="assignment", pk="assignment_id"),
+    *rows("get", "assignment play_assigned", OWN_ASSIGNEE),
+    *rows("get", "assignment play_assigned", OTHER_ASSIGNEE, assignment_id="other_assignment_id"),
+    *rows("get", "play_assigned", NOBODY, recording_id="other_recording_id"),
+    # Its video
+    *rows("get", "play track_frames track_chunk trace_data trace_table api:get_playback", PICTURES),
+    *rows("get", "api:list_recordings", LIST_PICTURES),
+    *rows("get", "original api:get_original", CHANGE_VIDEO),
+    *rows("post", "track_recording edit_recording point_out_face choose_neutral estimate_angles", CHANGE_VIDEO),
+    *rows("post", "delete restore", CHANGE_VIDEO, kind="video", pk="recording_id"),
+    *rows("post", "purge_video", PURGE_VIDEO, recording_id="binned_recording_id"),
+    *rows("post", "create_upload api:begin_upload", OWN_EDITORS, {"headers": NEW_UPLOAD}),
+    *rows("head", "upload api:upload_progress", OWN_UPLOAD),
+    *rows("patch", "upload api:send_piece", OWN_UPLOAD, PIECE),
+    # A calibration set of North's that is offered to the study, and a person in it
+    *rows("get", "calibration_set", STUDY_READERS),
+    *rows("get", "run run_file", STUDY_READERS, run_id="angle_run_id"),
+    *rows("get", "run_chart", STUDY_READERS, run_id="angle_run_id", topic="gaze_yaw"),
+    *rows("post", "change_set_consent offer_set start_angle_run", SET_EDITORS),
+    *rows("post", "repeat_run cancel_run", SET_EDITORS, run_id="angle_run_id"),
+    *rows("post", "delete restore", SET_EDITORS, kind="set", pk="calibration_id"),
+    *rows("post", "create_set_upload", rule("AR/V"), {"headers": NEW_UPLOAD}, calibration_id="waiting_set_id"),
+    *rows("head", "set_upload", rule("R")),
+    *rows("get", "participant", OWN_READERS, kind="person", pk="person_id"),
+    *rows("post", "change_consent withdraw", OWN_EDITORS, kind="person", pk="person_id"),
+    *rows("post", "undo_withdrawal", UNDO, kind="person", pk="person_id"),
+]
+OPEN = {
+    *("healthz", "first_account", "join_lab", "join_study", "account_login", "account_logout", "account_inactive"),
+    *("account_reauthenticate", "account_change_password", "account_reset_password", "account_reset_password_done"),
+    *("account_reset_password_from_key", "account_reset_password_from_key_done", "mfa_index", "mfa_authenticate"),
+    *("mfa_reauthenticate", "mfa_activate_totp", "mfa_deactivate_totp", "mfa_view_recovery_codes"),
+    *("mfa_generate_recovery_codes", "mfa_download_recovery_codes"),
 }
-# These need a calibration set, and tests/site/test_angles.py tries them.
-ANGLES_SEEN = {"calibration_set", "trace_data", "trace_table"}
-ANGLES_CHANGED = {"create_set_upload", "change_set_consent", "start_angle_run"}
-ANGLES = ANGLES_SEEN | ANGLES_CHANGED | {"set_upload"}
-GUARDED = NUMBERS | PICTURES | STUDY_CHANGES | OWNER_CHANGES | {"upload"}
+# Whatever the address, an answer holds these texts only for these people.
+SECRETS = {
+    "the-family": rule("ARVC", "ARVCarv", "ARVCarvc", ""),
+    "high-risk-level": NUMBERS,
+    "child-s-name": rule("ARV", "ARV", "ARV", ""),  # of the video's file
+    "PORTRAIT": rule("ARV", "ARV", "ARV", ""),
+    "calibrated-one": NUMBERS,
+    "THEIR-FACE": PICTURES,
+    "s0-1.jpg": rule("ARV", "ARV", "ARV", ""),
+}
+KEEP_NAMES = {"trail", "trail_table", "withdrawn"}
+LIST_LEVELS = {"study", "study_groups", "api:get_study"}  # as choices, and not as any one visit's
 
 
-def patterns(resolver=None):
+def addresses(resolver=None, namespace="", route=""):
     for entry in (resolver or get_resolver()).url_patterns:
-        yield from patterns(entry) if isinstance(entry, URLResolver) else [entry]
+        if isinstance(entry, URLResolver):
+            inner = f"{entry.namespace}:" if entry.namespace else namespace
+            yield from addresses(entry, inner, route + str(entry.pattern))
+        else:
+            yield f"{namespace}{entry.name}", (route + str(entry.pattern), list(entry.pattern.regex.groupindex))
+
+
+ADDRESSES = dict(addresses())
 
 
 @pytest.fixture
-def ask(coded_study, user):
-    run, visit = analyse(coded_study, method="paper"), coded_study.visits.first()
+def world(films, calibration_folder):
+    people = {key: member(*place) for key, place in PEOPLE.items()}
+    north, south = Lab.objects.named("North"), Lab.objects.named("South")
+    study = Study.found("Still face", south)
+    study.labs.add(north)
+    group = study.grouping_fields.create(name="Risk", levels=["high-risk-level"])
+    visit = add_visit(study, "the-family", films[0], lab="North")
+    visit.groups = {group.key: "high-risk-level"}
+    visit.save()
+    recording = visit.recordings.get()
     work_off("playback", "tests")
-    coded_study.labs.add(Lab.objects.named("Partner"))
-    coding = Coding.objects.human().get(visit=visit)
+    other = add_visit(study, "d1", films[1], lab="North").recordings.get()
+    other.playback = visit.recordings.get().playback
+    other.save()
+    run = analyse(study, method="paper")
+    binned = add_visit(study, "the-family", video=films[3].video, lab="North").recordings.last()
+    binned.put_in_bin(people["A"])
+    visit.recordings.update(file_name="child-s-name.mp4")
+    Track.objects.filter(recording=recording).update(portrait="PORTRAIT")
+
+    calibration = load_set(calibration_folder, "North")
+    CalibrationSet.objects.update(study=study)
+    angle_run = finish(start_angle_run(calibration, AngleSettings()))
+    entry = angle_run.angle_entries.first()
+    trace = request_trace(recording.tracks.get(), angle_run, entry)
+    work_off("analysis", "tests")
+    AngleEntry.objects.filter(pk=entry.pk).update(modes="THEIR-FACE", worst={str(n): "THEIR-FACE" for n in range(12)})
+    for row in (entry.subject, entry.subject.person):
+        type(row).objects.filter(pk=row.pk).update(name="calibrated-one")
+    waiting = CalibrationSet.objects.create(lab=north, name="waiting", listing=[["a", 9]])
+
+    def issued(key):
+        key.issue()
+        return key.pk
+
+    def assigned(who, lab):
+        return visit.assignments.create(person="infant", role="reliability", coder=people[who], lab=lab).pk
+
+    coding = visit.codings.human().get()
     values = {
-        "study_id": coded_study.pk,
+        "lab_id": north.pk,
+        "partner_id": north.pk,
+        "membership_id": people["V"].memberships.get().pk,
+        "invitation_id": issued(Invitation(lab=north, email="n@example.org", role="coder", invited_by=people["A"])),
+        "lab_invitation_id": issued(
+            LabInvitation(lab=south, study=study, email="n@example.org", invited_by=people["a"])
+        ),
+        "token_id": issued(Token(user=people["R"], name="spare")),
+        "study_id": study.pk,
+        "field_id": group.pk,
+        "dyad_id": visit.dyad_id,
+        "pk": visit.dyad_id,
         "visit_id": visit.pk,
         "run_id": run.pk,
-        "recording_id": Recording.objects.get(visit=visit).pk,
-        "track_id": Track.objects.get(recording__visit=visit).pk,
+        "recording_id": recording.pk,
+        "other_recording_id": other.pk,
+        "binned_recording_id": binned.pk,
+        "track_id": recording.tracks.get().pk,
         "coding_id": coding.pk,
         "version_id": coding.versions.get().pk,
-        "upload_id": visit.uploads.create(user=user, person="infant", file_name="v", size=9).pk,
-    } | {"chunk": 0, "topic": "infant", "chart": "subjects", "name": "subjects.csv"}
-    urls = {
-        each.name: reverse(each.name, kwargs={key: values[key] for key in each.pattern.converters})
-        for each in patterns()
-        if each.name not in OPEN | ANGLES
+        "assignment_id": assigned("C", north),
+        "other_assignment_id": assigned("c", south),
+        "upload_id": visit.uploads.create(user=people["R"], person="infant", file_name="v", size=9).pk,
+        "calibration_id": calibration.pk,
+        "person_id": entry.subject.person_id,
+        "angle_run_id": angle_run.pk,
+        "trace_id": trace.pk,
+        "waiting_set_id": waiting.pk,
+        "set_upload_id": waiting.uploads.create(user=people["R"], size=9).pk,
     }
-
-    def asking(who, names):
-        client = Client()
-        if who:
-            client.force_login(who)
-        methods = dict.fromkeys(NUMBERS | PICTURES, client.get) | {"upload": client.head}
-        return {name: methods.get(name, client.post)(urls[name]) for name in names}
-
-    return asking
+    values |= {"chunk": 0, "topic": "infant", "chart": "subjects", "name": "all.zip", "kind": "dyad"}
+    return people, values, [visit.dyad, entry.subject.person]
 
 
-def statuses(answers):
-    return {answer.status_code for answer in answers.values()}
+def attempt(client, row, values):
+    """The answer and its text. Whatever the request changed is undone."""
+    given = values | {key: values.get(value, value) for key, value in row.values.items()}
+    url = reverse(row.name, kwargs={key: given[key] for key in ADDRESSES[row.name][1]})
+    send = {"data": {"file": csv_file("0,9,at"), "role": "reliability"}} if row.name == "api:add_coding" else row.send
+    with transaction.atomic():
+        answer = getattr(client, row.method)(url, **send)
+        content = answer.getvalue()
+        transaction.set_rollback(True)
+    if row.method == "patch":
+        Upload.objects.get().part.unlink(missing_ok=True)
+    client.cookies.pop("messages", None)
+    if answer.get("Content-Type") == "application/zip":
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        content = b"".join(name.encode() + archive.read(name) for name in archive.namelist())
+    return answer, content.decode(errors="ignore")
 
 
-def test_every_address_is_classed_here():
-    assert {each.name for each in patterns()} == OPEN | ABOUT_NOTHING | GUARDED | ANGLES
+def test_every_address_has_a_row():
+    assert set(ADDRESSES) == OPEN | {row.name for row in TABLE}
+    assert len(ADDRESSES) == len(list(addresses()))
+    assert [name for name in OPEN if not ADDRESSES[name][0].startswith("accounts/")] == ["healthz"]
 
 
-def test_strangers_outsiders_and_viewers(ask, user):
-    assert statuses(ask(user, NUMBERS | PICTURES | {"upload"})) == {200}
-    assert {answer.url.split("?")[0] for answer in ask(None, GUARDED | ABOUT_NOTHING).values()} == {"/accounts/login/"}
+def test_each_person_gets_what_their_role_and_the_consent_allow(world):
+    people, values, participants = world
+    clients = {key: (browser_of(user), script_of(user)) for key, user in people.items()}
+    wrong, shown = [], set()
+    for level in LEVELS:
+        for participant in participants:
+            participant.record_consent(level, None)
+        for row, who in product(TABLE, PEOPLE):
+            answer, text = attempt(clients[who][row.name.startswith("api:")], row, values)
+            through, _, forbidden = row.rule[level].partition("/")
+            expected = "through" if who in through else 403 if who in forbidden else 404
+            signed_out = answer.get("Location", "").startswith("/accounts/")
+            got = "through" if answer.status_code < 400 and not signed_out else answer.status_code
+            if got != expected:
+                wrong.append(f"{level}: {PEOPLE[who]} {row.method} {row.name} {row.values}: {got}, not {expected}")
+            for secret, readers in SECRETS.items():
+                excused = row.name in {"the-family": KEEP_NAMES, "calibrated-one": KEEP_NAMES}.get(secret, ())
+                excused |= secret == "high-risk-level" and row.name in LIST_LEVELS
+                excused |= level == "withdrawn" and row.name.endswith("undo_withdrawal")
+                if secret in text and not excused:
+                    shown.add(secret)
+                    if who not in readers[level]:
+                        wrong.append(f"{level}: {PEOPLE[who]} finds {secret} in {row.name} {row.values}")
+            assert answer["Cache-Control"] == "private, no-store"
+            assert "default-src 'self'" in answer["Content-Security-Policy"]
+
+        for row in TABLE:  # A stranger, and a session where a token is needed.
+            answer, text = attempt(clients["A"][0] if row.name.startswith("api:") else Client(), row, values)
+            if answer.status_code != 401 and not answer.get("Location", "").startswith("/accounts/login/"):
+                wrong.append(f"{level}: a stranger {row.method} {row.name}: {answer.status_code}")
+
+    assert wrong == []
+    assert shown == set(SECRETS)
+
+
+def test_a_token_opens_no_page(user):
+    assert script_of(user).get("/").status_code == 302
     assert Client().get("/healthz").status_code == 200
-    assert statuses(ask(member("Elsewhere"), GUARDED)) == {404}
-    assert statuses(ask(member("North", "coder"), GUARDED)) == {404}
-    viewer = member("North", "viewer")
-    assert statuses(ask(viewer, NUMBERS | PICTURES)) == {200}
-    assert statuses(ask(viewer, STUDY_CHANGES | OWNER_CHANGES | {"demo", "new_study", "add_set"})) == {403}
-    assert {answer["Cache-Control"] for answer in ask(user, PICTURES).values()} == {"private, no-store"}
-
-
-def test_a_partner_lab_gets_what_consent_allows(ask, coded_study, user):
-    partner, dyad = member("Partner"), coded_study.visits.first().dyad
-    Track.objects.filter(recording__visit__dyad=dyad).update(portrait="THEPORTRAIT")
-
-    def told(who, text):
-        pages = ask(who, NUMBERS - {"download_coding"})
-        return {name for name, answer in pages.items() if text in answer.text}
-
-    dyad.record_consent("shared", user)
-    assert statuses(ask(partner, NUMBERS | PICTURES)) == {200}
-    assert statuses(ask(partner, OWNER_CHANGES)) == {403}
-    assert told(partner, "THEPORTRAIT") == {"study"}
-
-    dyad.record_consent("analysis", user)
-    assert statuses(ask(partner, NUMBERS)) == {200}
-    assert statuses(ask(partner, PICTURES)) == {404}
-    assert not told(partner, "THEPORTRAIT") | told(partner, "video.mp4")
-
-    assert told(partner, ">d0") | told(partner, ",d0,") == NUMBERS - {"download_coding"}
-    for consent, who in (("pending", partner), ("withdrawn", user)):
-        dyad.record_consent(consent, user)
-        assert statuses(ask(who, PICTURES | {"visit", "download_coding"})) == {404}
-        assert not told(who, ">d0") | told(who, ",d0,")
-
-
-def test_a_video_s_file_name_is_kept_from_those_who_may_not_watch_it(client, coded_study, tmp_path):
-    (tmp_path / "first-name.mp4").write_text("not a video")
-    add_visit(coded_study, "broken", video=tmp_path / "first-name.mp4")
-    run = analyse(coded_study, method="paper")
-    coded_study.labs.add(Lab.objects.named("Partner"))
-    urls = (run.get_absolute_url(), f"/runs/{run.pk}/files/left_out.csv")
-    assert all("first-name" in client.get(url).text for url in urls)
-
-    client.force_login(member("Partner"))
-
-    for url in urls:
-        assert "is not a video" in client.get(url).text
-        assert "first-name" not in client.get(url).text

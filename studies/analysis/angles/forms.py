@@ -6,20 +6,27 @@ from django import forms
 from processing.angles.table import MOST_FILES
 from studies.analysis.forms import METHODS
 from studies.analysis.models import AngleEntry, CalibrationSet, Model, Run
-from studies.catalog.forms import GIVEN_CONSENT, LabForm
-from studies.catalog.models import ANALYSABLE, Consent
+from studies.catalog.forms import GIVEN_CONSENT
+from studies.catalog.models import ANALYSABLE, Study
 from studies.jobs.models import Job
+from studies.labs.forms import LabForm
 from studies.labs.models import User
 
 ANGLE_METHODS = METHODS | {"paper": "As in Takatani et al."}
-SET_CONSENT = {
-    Consent.PENDING.value: dict(GIVEN_CONSENT)["pending"],
-    Consent.ANALYSIS.value: "Analysis: it enters runs",
-}
 
 
 class SetConsentForm(forms.Form):
-    consent = forms.ChoiceField(label="Consent of the people in it", choices={"": "Choose…"} | SET_CONSENT)
+    consent = forms.ChoiceField(label="Consent of the people in it", choices=[("", "Choose…"), *GIVEN_CONSENT])
+
+
+class OfferForm(forms.Form):
+    study = forms.ModelChoiceField(
+        Study.objects.none(), label="Offer it to the labs of a study", empty_label="No, our lab alone", required=False
+    )
+
+    def __init__(self, calibration: CalibrationSet, data: Any = None) -> None:
+        super().__init__(data, initial={"study": calibration.study_id})
+        self.fields["study"].queryset = Study.objects.in_use().filter(labs=calibration.lab)  # type: ignore[attr-defined]
 
 
 class CalibrationSetForm(SetConsentForm, LabForm):
@@ -32,12 +39,12 @@ class CalibrationSetForm(SetConsentForm, LabForm):
             raise forms.ValidationError(f"Choose up to {MOST_FILES} files.")
         return listing
 
-    def save(self) -> CalibrationSet:
+    def save(self, user: User) -> CalibrationSet:
         """The same files under the same name again are an upload that broke off, which then goes on."""
         given = self.cleaned_data
-        waiting = CalibrationSet.objects.filter(lab=given["lab"], name=given["name"], import_job=None, table="")
+        waiting = given["lab"].calibration_sets.filter(name=given["name"], import_job=None, table="", binned_at=None)
         calibration = next((each for each in waiting if each.listing == given["listing"]), CalibrationSet(**given))
-        calibration.consent = given["consent"]
+        calibration.consent, calibration.added_by = given["consent"], user
         calibration.save()
         return calibration
 
@@ -69,10 +76,13 @@ class TraceForm(forms.Form):
 
     def __init__(self, user: User, *args: Any) -> None:
         super().__init__(*args)
-        finished = Run.objects.visible_to(user).filter(calibration__consent__in=ANALYSABLE, job__status=Job.Status.DONE)
+        finished = Run.objects.visible_to(user).in_use().filter(job__status=Job.Status.DONE)
+        finished = finished.filter(calibration__in=CalibrationSet.objects.in_use())
         runs = list(finished.select_related("calibration").order_by("-pk")[: self.RUNS_OFFERED])
-        entries = AngleEntry.objects.filter(run__in=runs).exclude(model="").values_list("run", "pk", "subject__name")
-        shared = set(Model.objects.filter(run__in=runs).values_list("run", flat=True))
+        fitted = AngleEntry.objects.filter(run__in=runs, subject__person__consent__in=ANALYSABLE).exclude(model="")
+        entries = fitted.values_list("run", "pk", "subject__name")
+        models = Model.objects.filter(run__in=runs).exclude(run__in=Run.objects.outdated())
+        shared = set(models.values_list("run", flat=True))
         options = {run.pk: {f"{run.pk}:": "Someone who was not calibrated"} if run.pk in shared else {} for run in runs}
         for run_id, entry_id, name in entries:
             options[run_id][f"{run_id}:{entry_id}"] = name

@@ -19,11 +19,11 @@ TASKS = "studies.analysis.tasks"
 
 @transaction.atomic
 def start_angle_run(calibration: CalibrationSet, settings: AngleSettings, user: User | None = None) -> Run:
-    if calibration.consent not in ANALYSABLE:
-        raise InputError(f"the consent of the people in {calibration} is {calibration.consent}, so it enters no run")
-    subjects = sorted(calibration.subjects.filter(current=True).defer("rows"), key=lambda subject: subject.name)
+    current = calibration.subjects.filter(current=True).defer("rows")
+    subjects = sorted(current.filter(person__consent__in=ANALYSABLE), key=lambda subject: subject.name)
     if not subjects:
-        raise InputError(f"{calibration} has no images yet")
+        why = "nobody whose consent allows analysis, so it enters no run" if current else "no images yet"
+        raise InputError(f"{calibration} has {why}")
     run = new_run(calibration, settings, user, f"{TASKS}.angle_pool.compare")
     run.job.label = COMPARING
     run.job.save(update_fields=["label"])

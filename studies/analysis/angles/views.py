@@ -8,18 +8,18 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from processing.angles.settings import AngleSettings
 from processing.errors import InputError
-from processing.wording import sentence
-from studies.analysis.angles.forms import AngleRunForm, CalibrationSetForm, SetConsentForm, TraceForm
+from studies.analysis.angles.forms import AngleRunForm, CalibrationSetForm, OfferForm, SetConsentForm, TraceForm
 from studies.analysis.angles.runs import request_trace, start_angle_run
-from studies.analysis.models import CalibrationSet, CalibrationUpload
+from studies.analysis.models import CalibrationPerson, CalibrationSet, CalibrationUpload
 from studies.analysis.tracks import current_track
 from studies.analysis.views import under_way
 from studies.catalog import tus
 from studies.catalog.models import Recording
-from studies.catalog.views import accepted, problems
 from studies.jobs.queueing import enqueue
 from studies.labs.access import Request, to_edit
-from studies.labs.models import EDITORS, Lab
+from studies.labs.models import Action, Lab
+from studies.labs.roles import EDITORS
+from studies.web import accepted, problems, telling_why
 
 IMPORT = "studies.analysis.angles.importing.import_upload"
 
@@ -32,7 +32,7 @@ def add_set(request: Request) -> HttpResponse:
         raise PermissionDenied
     if errors := problems(form):
         return JsonResponse({"errors": errors}, status=400)
-    calibration = form.save()
+    calibration = form.save(request.user)
     uploads = reverse("create_set_upload", args=[calibration.pk])
     return JsonResponse({"uploads": uploads, "page": calibration.get_absolute_url()})
 
@@ -57,6 +57,7 @@ def continue_upload(request: Request, set_upload_id: str) -> HttpResponse:
         calibration.bundle = stored
         calibration.import_job = enqueue(IMPORT, owner=calibration.prefix, calibration_id=calibration.pk)
         calibration.save(update_fields=["bundle", "import_job"])
+        calibration.record(Action.UPLOAD, request.user)
 
     return tus.go_on(request, upload, "bundle", complete)
 
@@ -65,9 +66,25 @@ def continue_upload(request: Request, set_upload_id: str) -> HttpResponse:
 def change_consent(request: Request, calibration_id: int) -> HttpResponse:
     calibration = to_edit(request, CalibrationSet.objects, calibration_id)
     if accepted(request, form := SetConsentForm(request.POST)):
-        calibration.consent = form.cleaned_data["consent"]
-        calibration.save(update_fields=["consent"])
-        messages.success(request, f"The consent is now {calibration.consent}.")
+        with telling_why(request), transaction.atomic():
+            for person in CalibrationPerson.objects.present().filter(calibration=calibration):
+                person.record_consent(form.cleaned_data["consent"], request.user)
+            calibration.consent = form.cleaned_data["consent"]
+            calibration.save(update_fields=["consent"])
+            messages.success(request, f"Everyone’s consent is now {calibration.consent}.")
+    return redirect(calibration)
+
+
+@require_POST
+def offer(request: Request, calibration_id: int) -> HttpResponse:
+    calibration = to_edit(request, CalibrationSet.objects, calibration_id)
+    if accepted(request, form := OfferForm(calibration, request.POST)):
+        with transaction.atomic():
+            calibration.study = study = form.cleaned_data["study"]
+            calibration.save(update_fields=["study"])
+            said = f"{calibration.description} is offered to {f'the labs of {study}' if study else 'no other lab'}"
+            calibration.record(Action.PARTNER, request.user, said)
+        messages.success(request, f"{said}.")
     return redirect(calibration)
 
 
@@ -75,12 +92,9 @@ def change_consent(request: Request, calibration_id: int) -> HttpResponse:
 def start_run(request: Request, calibration_id: int) -> HttpResponse:
     calibration = to_edit(request, CalibrationSet.objects, calibration_id)
     if accepted(request, form := AngleRunForm(request.POST)):
-        try:
-            with transaction.atomic():
-                settings = AngleSettings(**form.cleaned_data)
-                return redirect(under_way(request, calibration) or start_angle_run(calibration, settings, request.user))
-        except InputError as error:
-            messages.error(request, sentence(error))
+        with telling_why(request), transaction.atomic():
+            settings = AngleSettings(**form.cleaned_data)
+            return redirect(under_way(request, calibration) or start_angle_run(calibration, settings, request.user))
     return redirect(calibration)
 
 
@@ -89,10 +103,8 @@ def estimate_angles(request: Request, recording_id: int) -> HttpResponse:
     recording = to_edit(request, Recording.objects, recording_id)
     track = current_track(recording)
     if accepted(request, form := TraceForm(request.user, request.POST)):
-        try:
+        with telling_why(request):
             if track is None or track.problem:
                 raise InputError("angles need a video in which the face has been tracked")
             request_trace(track, *form.cleaned_data["model"])
-        except InputError as error:
-            messages.error(request, sentence(error))
     return redirect(recording)

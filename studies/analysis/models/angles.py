@@ -2,11 +2,19 @@ from typing import Self
 
 from django.db import models
 
-from studies.analysis.models.calibration import CalibrationSubject
+from studies.analysis.models.calibration import CalibrationPerson, CalibrationSubject
 from studies.analysis.models.runs import Run
 from studies.analysis.models.tracks import Track
 from studies.jobs.models import Job
 from studies.labs.models import User
+
+
+class AngleEntryQuerySet(models.QuerySet["AngleEntry"]):
+    def visible_to(self, user: User) -> Self:
+        return self.filter(subject__person__in=CalibrationPerson.objects.visible_to(user))
+
+    def watchable_by(self, user: User) -> Self:
+        return self.filter(subject__person__in=CalibrationPerson.objects.watchable_by(user))
 
 
 class AngleEntry(models.Model):
@@ -24,6 +32,8 @@ class AngleEntry(models.Model):
     modes = models.TextField(blank=True)  # a JPEG in base 64
     model = models.FileField(max_length=200, blank=True)
 
+    objects = AngleEntryQuerySet.as_manager()
+
     class Meta:
         ordering = ("pk",)
 
@@ -37,7 +47,9 @@ class AngleEntry(models.Model):
 
 class AngleTraceQuerySet(models.QuerySet["AngleTrace"]):
     def visible_to(self, user: User) -> Self:
-        return self.filter(track__in=Track.objects.visible_to(user))
+        """It takes the right to watch the video, and to know whose model it comes from."""
+        known = models.Q(entry=None) | models.Q(entry__in=AngleEntry.objects.visible_to(user))
+        return self.filter(known, track__in=Track.objects.visible_to(user), run__in=Run.objects.visible_to(user))
 
 
 class AngleTrace(models.Model):

@@ -1,20 +1,21 @@
+from functools import cached_property
 from typing import Self
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 
 from processing.angles.settings import AngleSettings
 from processing.gaze.settings import Settings
-from studies.analysis.models.calibration import CalibrationSet
+from studies.analysis.models.calibration import CalibrationSet, CalibrationSubject
 from studies.analysis.models.tracks import Track
-from studies.catalog.models import Dyad, Person, Study, Visit
+from studies.catalog.models import ANALYSABLE, Binnable, BinQuerySet, Dyad, Person, Study, Visit
 from studies.coding.models import CodingVersion
 from studies.jobs.models import Job
-from studies.labs.models import User
+from studies.labs.models import Lab, User
 
 
-class RunQuerySet(models.QuerySet["Run"]):
+class RunQuerySet(BinQuerySet["Run"]):
     def visible_to(self, user: User) -> Self:
         return self.filter(
             Q(study__in=Study.objects.visible_to(user)) | Q(calibration__in=CalibrationSet.objects.visible_to(user))
@@ -25,11 +26,26 @@ class RunQuerySet(models.QuerySet["Run"]):
             Q(study__in=Study.objects.editable_by(user)) | Q(calibration__in=CalibrationSet.objects.editable_by(user))
         )
 
+    def deletable_by(self, user: User) -> Self:
+        sets = CalibrationSet.objects.editable_by(user)
+        ended = self.exclude(job__status__in=Job.ACTIVE)
+        return ended.filter(Q(study__in=Study.objects.designed_by(user)) | Q(calibration__in=sets))
+
     def active(self) -> Self:
         return self.filter(job__status__in=Job.ACTIVE)
 
+    def outdated(self) -> Self:
+        """Those in which someone took part whose consent no longer allows it, or who has been erased."""
+        dyads = Entry.objects.lapsed().filter(run=OuterRef("pk"))
+        people = CalibrationSubject.objects.filter(entries__run=OuterRef("pk")).exclude(person__consent__in=ANALYSABLE)
+        return self.filter(Q(pooled__isnull=False) | Exists(dyads) | Exists(people))
 
-class Run(models.Model):
+    def for_list(self) -> Self:
+        is_outdated = Exists(Run.objects.outdated().filter(pk=OuterRef("pk")))
+        return self.select_related("job").defer("pooled").annotate(outdated=is_outdated)
+
+
+class Run(Binnable):
     """An analysis of a study or of a calibration set. Its settings, meanings and entries are frozen when it starts."""
 
     study = models.ForeignKey(Study, models.PROTECT, null=True, related_name="runs")
@@ -43,6 +59,7 @@ class Run(models.Model):
     job = models.ForeignKey(Job, models.PROTECT, related_name="+")
     started_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+    pooled = models.JSONField(null=True)  # Its figures are kept here before an erasure takes rows that they come from.
 
     objects = RunQuerySet.as_manager()
 
@@ -74,6 +91,18 @@ class Run(models.Model):
         assert scope
         return scope
 
+    @cached_property
+    def outdated(self) -> bool:
+        return Run.objects.outdated().filter(pk=self.pk).exists()
+
+    @property
+    def keeper(self) -> Lab:
+        return self.scope.keeper
+
+    @property
+    def description(self) -> str:
+        return f"{self} of {self.scope}"
+
     @property
     def owner(self) -> str:
         return self.job.owner
@@ -85,10 +114,14 @@ class Run(models.Model):
 
 class EntryQuerySet(models.QuerySet["Entry"]):
     def visible_to(self, user: User) -> Self:
-        return self.filter(visit__in=Visit.objects.visible_to(user))
+        return self.filter(visit__in=Visit.objects.visible_to(user), visit__study__in=Study.objects.visible_to(user))
 
     def taking_part(self) -> Self:
         return self.filter(left_out="")
+
+    def lapsed(self) -> Self:
+        """Those that took part under a consent that no longer holds."""
+        return self.taking_part().exclude(visit__dyad__consent__in=ANALYSABLE)
 
 
 class Entry(models.Model):

@@ -13,6 +13,7 @@ from processing.errors import InputError
 from studies.analysis.models import AngleEntry, Run
 from studies.analysis.tasks.angle_subjects import for_test_rows, found
 from studies.catalog.files import store_written
+from studies.catalog.models import ANALYSABLE
 from studies.jobs.attempt import Attempt
 
 NO_OTHERS = f"too few rows: the other subjects have fewer than {FEWEST_ROWS} training images with a face and an angle"
@@ -21,8 +22,10 @@ NO_OTHERS = f"too few rows: the other subjects have fewer than {FEWEST_ROWS} tra
 def compare(attempt: Attempt, run_id: int) -> None:
     run = Run.objects.get(pk=run_id)
     settings = run.angle_settings
-    entries = list(run.angle_entries.select_related("subject", "job"))
+    entries = list(run.angle_entries.select_related("subject__person", "job"))
     for entry in entries:
+        if entry.subject.person.consent not in ANALYSABLE:
+            raise InputError("someone's consent changed while this run was using their images. Start another run")
         no_face = entry.subject.problems and all(entry.subject.problems)
         entry.left_out = "none of the images could be used" if no_face else entry.job.error
     pooled = [entry for entry in entries if entry.subject.problems and not all(entry.subject.problems)]
@@ -33,7 +36,7 @@ def compare(attempt: Attempt, run_id: int) -> None:
     fields = ["left_out", "estimates", "worst", "modes"]
     if not remaining:
         AngleEntry.objects.bulk_update(entries, fields)
-        raise InputError(f"no subject could be estimated. For {entries[0]}, {entries[0].left_out}")
+        raise InputError(f"no subject could be estimated. For the first, {entries[0].left_out}")
     with attempt.finishing():
         AngleEntry.objects.bulk_update(entries, fields, batch_size=20)
         if shared:
@@ -55,7 +58,7 @@ def estimate_from_others(run: Run, entries: list[AngleEntry], attempt: Attempt) 
             entry.estimates |= for_test_rows(entry.subject.shots, wanted)
             entry.left_out = "" if run.angle_settings.main in entry.estimates else NO_OTHERS
     model = pool.model() if any("uncalibrated" in entry.estimates for entry in entries) else None
-    return store_written(model.save, entries[0].subject.calibration.prefix, "model.npz") if model else ""
+    return store_written(model.save, f"runs/{run.pk}", "model.npz") if model else ""
 
 
 def keep_worst(entries: list[AngleEntry], method: str) -> None:

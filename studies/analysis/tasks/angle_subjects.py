@@ -15,12 +15,15 @@ from processing.progress import Progress, stage
 from processing.tracking.weights import SHA256, read_weights
 from studies.analysis.models import AngleEntry, CalibrationSubject
 from studies.catalog.files import local_copy, store_written
+from studies.catalog.models import ANALYSABLE
 from studies.jobs.attempt import Attempt
 
 
 def fit(attempt: Attempt, run_id: int, subject_id: int) -> None:
     entry = AngleEntry.objects.get(run=run_id, subject=subject_id)
     subject, settings = entry.subject, entry.run.angle_settings
+    if subject.person.consent not in ANALYSABLE:
+        raise InputError(f"their consent was {subject.person.consent}")
     if not subject.faces:
         measure(subject, stage(attempt.report, 0, 0.75))
     if settings.unseen:
@@ -31,7 +34,7 @@ def fit(attempt: Attempt, run_id: int, subject_id: int) -> None:
     entry.chosen, entry.starts = result.chosen, result.starts
     entry.shapes = result.shapes.round(1).tolist() if settings.method == "paper" else None
     entry.modes = b64encode(mode_picture(result.aam.model)).decode()
-    entry.model = store_written(result.model.save, subject.calibration.prefix, "model.npz")
+    entry.model = store_written(result.model.save, subject.person.prefix, "model.npz")
     with attempt.finishing():
         entry.save()
 
@@ -47,7 +50,7 @@ def measure(subject: CalibrationSubject, on_progress: Progress) -> None:
                 faces += [] if shot.problem else [find_face(read_photograph(images.read(shot.checksum)))]
             except InputError as error:
                 shot.problem = str(error)
-    subject.faces = store_written(lambda file: save_faces(file, faces), subject.calibration.prefix, "faces.npz")
+    subject.faces = store_written(lambda file: save_faces(file, faces), subject.person.prefix, "faces.npz")
     subject.problems = [shot.problem for shot in shots]
     subject.save(update_fields=["faces", "problems"])
 

@@ -4,8 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from processing.codings.intervals import Codes, frame_codes, in_meanings
+from processing.errors import InputError
 from processing.gaze.clips import Clip
 from studies.analysis.models import Entry, Track
+
+
+def require_consent(run_id: int) -> None:
+    """Going on without them would give a run whose models learnt from different people."""
+    if Entry.objects.lapsed().filter(run=run_id).exists():
+        raise InputError("a family's consent changed while this run was using their data. Start another run")
 
 
 def track_of(entry: Entry) -> Track:

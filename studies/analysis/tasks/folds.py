@@ -10,9 +10,8 @@ from processing.gaze.fold import Fold, Prediction
 from processing.gaze.settings import all_variants, main_variant
 from processing.progress import stage
 from studies.analysis.models import Entry, Run
-from studies.analysis.tasks.clips import human_codes, opened, track_of
+from studies.analysis.tasks.clips import human_codes, opened, require_consent, track_of
 from studies.catalog.files import store_written
-from studies.catalog.models import ANALYSABLE
 from studies.coding.models import CodingRole, save_coding
 from studies.jobs.attempt import Attempt
 
@@ -20,8 +19,8 @@ from studies.jobs.attempt import Attempt
 def fold(attempt: Attempt, run_id: int, person: str, unseen: list[int]) -> None:
     """Learn from all coded dyads but the `unseen`, and code the entries that were given to this job."""
     run = Run.objects.get(pk=run_id)
-    everyone = run.entries.taking_part().filter(person=person, visit__dyad__consent__in=ANALYSABLE)
-    everyone = everyone.select_related("track", "visit")
+    require_consent(run_id)
+    everyone = run.entries.taking_part().filter(person=person).select_related("track", "visit__dyad__lab")
     teachers = list(everyone.exclude(human=None).exclude(visit__dyad__in=unseen))
     if not teachers:
         raise InputError("too few dyads: no other dyad with a coding and a video of its own is left to learn from")

@@ -4,13 +4,15 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import prefetch_related_objects
 
 from processing.codings.intervals import Gaze
 from processing.errors import InputError
 from processing.wording import clock
 from studies.analysis.models import Entry, Run
 from studies.analysis.progress import LEARNING
-from studies.analysis.tasks.clips import human_codes, opened, track_of
+from studies.analysis.runs import consent_obstacle
+from studies.analysis.tasks.clips import human_codes, opened, require_consent, track_of
 from studies.catalog.models import Person
 from studies.jobs.attempt import Attempt
 from studies.jobs.models import Job
@@ -32,8 +34,9 @@ class Part(NamedTuple):
 def plan(attempt: Attempt, run_id: int) -> None:
     run = Run.objects.get(pk=run_id)
     entries = list(run.entries.taking_part().select_related("track__job", "track__recording", "visit__dyad__lab"))
-    for entry in entries:
-        entry.left_out = track_of(entry).problem
+    prefetch_related_objects(entries, "visit__study__labs")
+    for entry in entries:  # Tracking can take hours, in which consent may change.
+        entry.left_out = consent_obstacle(entry.visit) or track_of(entry).problem
     choose_cameras([entry for entry in entries if not entry.left_out])
 
     folds: list[Part] = []
@@ -142,6 +145,7 @@ def footage(entry: Entry) -> str:
 
 
 def close(attempt: Attempt, run_id: int) -> None:
+    require_consent(run_id)
     entries = Entry.objects.filter(run=run_id)
     failed = entries.taking_part().filter(automatic=None).select_related("fold")
     with transaction.atomic():

@@ -86,7 +86,12 @@ def left_out(results: AngleResults) -> bytes:
 
 def record(results: AngleResults) -> bytes:
     run = results.run
-    about = {"format": 1, "calibration_set": run.scope.name, "run": run.number, "settings": asdict(results.settings)}
+    about = {"format": 1, "calibration_set": run.scope.name, "run": run.number, "outdated": run.outdated}
     inputs = {entry.title: entry.subject.fingerprint for entry in results.tests}
-    about |= {"counts": results.counts, "versions": run.versions, "inputs": inputs}
+    about |= {
+        "settings": asdict(results.settings),
+        "counts": results.counts,
+        "versions": run.versions,
+        "inputs": inputs,
+    }
     return json.dumps(about, indent=2, ensure_ascii=False).encode()

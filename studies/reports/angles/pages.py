@@ -6,10 +6,12 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from processing.angles.settings import ANGLES, METHODS
-from studies.analysis.angles.forms import AngleRunForm, CalibrationSetForm, SetConsentForm
-from studies.analysis.models import CalibrationSet, CalibrationSubject, Run
+from studies.analysis.angles.forms import AngleRunForm, CalibrationSetForm, OfferForm, SetConsentForm
+from studies.analysis.models import CalibrationPerson, CalibrationSet, CalibrationSubject, Run
+from studies.labs import audit
 from studies.labs.access import Request, may_edit, to_see
-from studies.labs.models import EDITORS, Lab
+from studies.labs.models import Action, Lab
+from studies.labs.roles import EDITORS
 from studies.reports.angles.downloads import DESCRIPTIONS
 from studies.reports.angles.results import AngleResults
 
@@ -18,9 +20,10 @@ MOST_PROBLEMS = 100
 
 @require_safe
 def set_list(request: Request) -> HttpResponse:
-    sets = CalibrationSet.objects.visible_to(request.user).select_related("lab").defer("listing")
+    sets = CalibrationSet.objects.visible_to(request.user).in_use().select_related("lab").defer("listing")
+    seen = Q(subjects__current=True, subjects__person__in=CalibrationPerson.objects.visible_to(request.user))
     context = {
-        "sets": sets.annotate(people=Count("subjects", filter=Q(subjects__current=True))).order_by("-pk"),
+        "sets": sets.annotate(subject_count=Count("subjects", filter=seen)).order_by("-pk"),
         "form": CalibrationSetForm(Lab.objects.of(request.user, EDITORS)),
     }
     return render(request, "reports/angles/sets.html", context)
@@ -31,14 +34,17 @@ def set_page(request: Request, calibration_id: int) -> HttpResponse:
     calibration = to_see(request, CalibrationSet.objects, calibration_id)
     if "HX-Request" in request.headers and not (calibration.import_job and calibration.import_job.active):
         return HttpResponse(headers={"HX-Refresh": "true"})
-    subjects = sorted(calibration.subjects.filter(current=True), key=lambda subject: subject.name)
+    seen = calibration.subjects.filter(current=True, person__in=CalibrationPerson.objects.visible_to(request.user))
+    subjects = sorted(seen.select_related("person"), key=lambda subject: subject.name)
     context = {
         "calibration": calibration,
         "subjects": [overview(subject) for subject in subjects],
-        "runs": calibration.runs.select_related("job"),
+        "runs": calibration.runs.in_use().for_list(),
         "may_edit": may_edit(request, CalibrationSet.objects, calibration_id),
         "run_form": AngleRunForm(),
-        "consent_form": SetConsentForm(initial={"consent": calibration.consent}),
+        "consent_form": SetConsentForm(),
+        "offer_form": OfferForm(calibration),
+        "own": calibration.lab_id in request.user.lab_ids(),
     }
     return render(request, "reports/angles/set.html", context)
 
@@ -47,7 +53,7 @@ def overview(subject: CalibrationSubject) -> dict[str, Any]:
     shots = subject.shots
     train, labelled = sum(shot.split == "train" for shot in shots), {name for shot in shots for name in shot.angles}
     return {
-        "name": subject.name,
+        "person": subject.person,
         "train": train,
         "test": len(shots) - train,
         "angles": [name for name in ANGLES if name in labelled],
@@ -56,21 +62,24 @@ def overview(subject: CalibrationSubject) -> dict[str, Any]:
 
 
 def dashboard(request: Request, run: Run) -> dict[str, Any]:
-    results = AngleResults(run, request.GET.get("subject"))
+    results = AngleResults(run, request.user, request.GET.get("subject"))
     context: dict[str, Any] = {"results": results, "problems": results.problems[:MOST_PROBLEMS], "files": DESCRIPTIONS}
     if not results.views:
         return context
     lead = "gaze_yaw" if "gaze_yaw" in results.views else results.angles[0]
     view = results.views.get(request.GET.get("angle", ""), results.views[lead])
-    modes = run.angle_entries.exclude(modes="").values_list("modes", flat=True)
+    if results.modes or view.worst:
+        pictured = {each.entry for each, _ in view.worst}
+        pictured |= {results.focus} if results.modes and results.focus else set()
+        people = CalibrationPerson.objects.filter(subjects__entries__in=pictured).select_related("calibration")
+        for person in people:
+            audit.once_a_sitting(person, Action.WATCH, request.user, f"Their pictures in {run.description}")
     paired = [(METHODS[test.first], METHODS[test.second], test) for test in view.paired]
     return context | {
         "view": view,
         "paired": [row for row in paired if view.main.method in (row[2].first, row[2].second)],
         "other_pairs": [row for row in paired if view.main.method not in (row[2].first, row[2].second)],
-        "modes": (
-            modes.filter(pk=results.focus.pk) if results.focus and not results.settings.unseen else modes
-        ).first(),
+        "modes": results.modes,
         "by_subject": [
             (entry, results.estimated_images(entry), len(results.tests[entry].shots), mae)
             for entry, mae in view.subjects

@@ -10,8 +10,9 @@ from processing.tables import write_table
 from processing.wording import angle_name
 from studies.analysis.models import AngleTrace
 from studies.catalog.files import local_copy
-from studies.coding.views import download
 from studies.labs.access import Request
+from studies.labs.models import Action
+from studies.web import download
 
 
 def load(request: Request, trace_id: int) -> tuple[AngleTrace, Array]:
@@ -39,6 +40,7 @@ def trace_data(request: Request, trace_id: int) -> HttpResponse:
 def trace_table(request: Request, trace_id: int) -> HttpResponse:
     trace, angles = load(request, trace_id)
     recording = trace.track.recording
+    recording.record(Action.DOWNLOAD, request.user, f"{recording.description}, its angles")
     with trace.track.opened() as track:
         times_ms = (track.times_ms + recording.offset_ms).tolist()
     columns: dict[str, list[object] | range] = {"frame": range(len(times_ms)), "time_ms": times_ms}

@@ -3,28 +3,12 @@ from typing import Self
 
 from django.db import models, transaction
 from django.db.models import Q
-from django.utils import timezone
 
-from processing.codings.intervals import MEANINGS, Interval
-from studies.catalog.models import PartOfVisit, Person, Recording, Study, Visit
-from studies.labs.models import User
-
-
-def plain_codes() -> dict[str, str]:
-    return {meaning: meaning for meaning in MEANINGS}
-
-
-class Scheme(models.Model):
-    study = models.OneToOneField(Study, models.CASCADE, related_name="scheme")
-    meanings = models.JSONField(default=plain_codes)  # each code, in lower case, and what it counts as
-
-    def __str__(self) -> str:
-        return f"The codes of {self.study}"
-
-    @classmethod
-    def meanings_in(cls, study: Study | None) -> dict[str, str]:
-        scheme = cls.objects.filter(study=study).first() if study else None
-        return dict(sorted((scheme.meanings if scheme else plain_codes()).items()))
+from processing.codings.intervals import Interval
+from processing.errors import InputError
+from studies.catalog.models import BinQuerySet, PartOfVisit, Person, Recording, Study, Visit
+from studies.labs.models import Action, Lab, User
+from studies.labs.roles import EDITORS
 
 
 class CodingRole(models.TextChoices):
@@ -38,18 +22,19 @@ class CodingRole(models.TextChoices):
 REFERENCE_ROLES = (CodingRole.CONSENSUS, CodingRole.PRIMARY)
 
 
-class CodingQuerySet(models.QuerySet["Coding"]):
+class CodingQuerySet(BinQuerySet["Coding"]):
     def visible_to(self, user: User) -> Self:
-        return self.filter(visit__in=Visit.objects.visible_to(user))
+        """A model's codings are the study's results, which a lab that has left no longer gets."""
+        theirs = ~Q(role=CodingRole.AUTOMATIC) | Q(visit__study__in=Study.objects.visible_to(user))
+        return self.filter(theirs, visit__in=Visit.objects.visible_to(user))
 
-    def editable_by(self, user: User) -> Self:
-        return self.human().filter(visit__in=Visit.objects.editable_by(user))
+    def deletable_by(self, user: User) -> Self:
+        """By the family's lab, and by the lab that made it."""
+        made = Q(lab__in=user.lab_ids(EDITORS), visit__in=Visit.objects.codable_by(user))
+        return self.human().filter(made | Q(visit__in=Visit.objects.deletable_by(user)))
 
     def human(self) -> Self:
         return self.exclude(role=CodingRole.AUTOMATIC)
-
-    def in_use(self) -> Self:
-        return self.filter(set_aside_at=None)
 
 
 class Coding(PartOfVisit):
@@ -58,6 +43,7 @@ class Coding(PartOfVisit):
     visit = models.ForeignKey(Visit, models.CASCADE, related_name="codings")
     person = models.CharField(max_length=10, choices=Person)
     role = models.CharField(max_length=12, choices=CodingRole)
+    lab = models.ForeignKey(Lab, models.PROTECT, related_name="codings")  # that made it
     coder = models.ForeignKey(User, models.PROTECT, null=True, related_name="codings")
     coder_name = models.CharField(max_length=120, blank=True)  # A coder need not have an account.
     cameras = models.ManyToManyField(Recording, related_name="+")  # that the coder saw, where that is known
@@ -69,7 +55,7 @@ class Coding(PartOfVisit):
         constraints = (
             models.UniqueConstraint(
                 fields=("visit", "person", "role"),
-                condition=Q(role__in=REFERENCE_ROLES, set_aside_at=None),
+                condition=Q(role__in=REFERENCE_ROLES, binned_at=None),
                 name="one_reference_coding",
             ),
         )
@@ -77,15 +63,35 @@ class Coding(PartOfVisit):
     def __str__(self) -> str:
         return self.get_role_display() + (f" · {self.coder_name}" if self.coder_name else "")
 
+    @property
+    def description(self) -> str:
+        by = f" by {self.coder_name}" if self.coder_name else ""
+        return f"The {self.role} coding{by} of the {self.person} in visit {self.visit.label} of {self.visit.study}"
+
     def rivals(self) -> CodingQuerySet:
         """The codings that this one takes the place of."""
         same = Coding.objects.in_use().filter(visit=self.visit_id, person=self.person, role=self.role)
         return same.filter(role__in=REFERENCE_ROLES).exclude(pk=self.pk)
 
+    def displace_rivals(self, by: User | None) -> None:
+        for rival in self.rivals():
+            if by and not Coding.objects.deletable_by(by).filter(pk=rival.pk).exists():
+                raise InputError(
+                    f"{rival.lab} has given this visit its {self.role} coding, and only they or {self.keeper} can "
+                    "replace it. Add yours as a reliability coding"
+                )
+            rival.put_in_bin(by)
+
     @transaction.atomic
-    def bring_back(self) -> None:
-        self.rivals().update(set_aside_at=timezone.now())
-        super().bring_back()
+    def restore(self, by: User | None) -> None:
+        lock(self.visit)
+        self.displace_rivals(by)
+        super().restore(by)
+
+
+class CodingVersionQuerySet(models.QuerySet["CodingVersion"]):
+    def visible_to(self, user: User) -> Self:
+        return self.filter(coding__in=Coding.objects.visible_to(user))
 
 
 class CodingVersion(models.Model):
@@ -100,6 +106,8 @@ class CodingVersion(models.Model):
     saved_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     saved_at = models.DateTimeField(auto_now_add=True)
 
+    objects = CodingVersionQuerySet.as_manager()
+
     class Meta:
         ordering = ("number",)
         constraints = (models.UniqueConstraint(fields=("coding", "number"), name="unique_version_number"),)
@@ -111,6 +119,13 @@ class CodingVersion(models.Model):
     def intervals(self) -> list[Interval]:
         return [Interval(*row) for row in self.rows]
 
+    def record(self, action: Action, by: User | None) -> None:
+        self.coding.record(action, by, f"{self.coding.description}, version {self.number}")
+
+
+def lock(visit: Visit) -> None:
+    Visit.objects.select_for_update(of=["self"]).filter(pk=visit.pk).order_by().get()
+
 
 @transaction.atomic
 def save_coding(
@@ -120,34 +135,31 @@ def save_coding(
     person: str,
     role: str,
     coder_name: str,
+    coder: User | None = None,
+    lab: Lab | None = None,
     cameras: Iterable[Recording] = (),
+    saved_by: User | None = None,
     **about: object,
 ) -> CodingVersion:
-    """Add a version to this coder's coding, unless it says what the latest one says. `about` sets its other fields."""
-    Visit.objects.select_for_update(of=["self"]).filter(pk=visit.pk).order_by().get()
-    coding, _ = visit.codings.get_or_create(
-        person=person, role=role, coder_name=coder_name, defaults={"set_aside_at": timezone.now()}
-    )
-    coding.bring_back()
+    """Add a version to this coder's coding, unless it says what the latest one says. `about` sets its other fields.
+
+    `lab` made the coding, and is by default the family's own.
+    """
+    lock(visit)
+    identity = {"visit": visit, "person": person, "role": role, "coder_name": coder_name, "coder": coder}
+    identity["lab"] = lab or visit.dyad.lab
+    coding = Coding.objects.filter(**identity).first() or Coding(**identity)
+    if coding.pk:
+        coding.restore(saved_by)
+    else:
+        coding.displace_rivals(saved_by)
+        coding.save()
     coding.cameras.add(*cameras)
     latest = coding.versions.last()
     if latest and latest.intervals == list(intervals):
         return latest
-    return coding.versions.create(number=latest.number + 1 if latest else 1, rows=list(intervals), **about)
-
-
-class Assignment(models.Model):
-    """A request that someone code a visit, or a span of it."""
-
-    visit = models.ForeignKey(Visit, models.CASCADE, related_name="assignments")
-    person = models.CharField(max_length=10, choices=Person)
-    coder = models.ForeignKey(User, models.PROTECT, related_name="assignments")
-    role = models.CharField(max_length=12, choices=CodingRole)
-    onset_ms = models.PositiveIntegerField(null=True)
-    offset_ms = models.PositiveIntegerField(null=True)
-    coding = models.ForeignKey(Coding, models.SET_NULL, null=True, related_name="assignments")
-    created_at = models.DateTimeField(auto_now_add=True)
-    submitted_at = models.DateTimeField(null=True)
-
-    def __str__(self) -> str:
-        return f"{self.visit} for {self.coder}"
+    number = latest.number + 1 if latest else 1
+    version = coding.versions.create(number=number, rows=list(intervals), saved_by=saved_by, **about)
+    if role != CodingRole.AUTOMATIC:
+        version.record(Action.CODING, saved_by)
+    return version

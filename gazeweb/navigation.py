@@ -1,0 +1,36 @@
+"""Template tags that decide what a page offers its reader. They guard nothing: each view does that itself."""
+
+from django.template import Context, Library
+from django.urls import reverse
+from django.utils.html import format_html
+
+from studies.catalog.models import Recording
+from studies.labs.models import Lab, User
+from studies.labs.roles import ADMINS, EDITORS, READERS
+
+register = Library()
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: Context, label: str, view: str, pk: int) -> str:
+    url = reverse(view, args=[pk])
+    current = "page" if context["request"].path == url else "false"
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
+
+
+register.filter("name_for", Recording.name_for)
+
+
+@register.filter
+def reads(user: User, lab: Lab) -> bool:
+    return lab.pk in user.lab_ids(READERS)
+
+
+@register.filter
+def edits(user: User, lab: Lab) -> bool:
+    return lab.pk in user.lab_ids(EDITORS)
+
+
+@register.filter
+def administers(user: User, lab: Lab) -> bool:
+    return lab.pk in user.lab_ids(ADMINS)

@@ -1,0 +1,50 @@
+"""What the views of every app share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Page, Paginator
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse
+from django.utils.http import content_disposition_header
+
+from processing.errors import InputError
+from processing.wording import sentence
+
+ROWS_A_PAGE = 50
+
+
+def problems(form: BaseForm) -> list[str]:
+    """A form's errors as sentences that stand alone."""
+    return [
+        f"{form[name].label}: {error}" if name in form.fields else str(error)
+        for name, errors in form.errors.items()
+        for error in errors
+    ]
+
+
+def accepted(request: HttpRequest, form: BaseForm) -> bool:
+    """Whether a form is valid. If not, the next page says why."""
+    for problem in problems(form):
+        messages.error(request, problem)
+    return form.is_valid()
+
+
+@contextmanager
+def telling_why(request: HttpRequest) -> Iterator[None]:
+    """If what is done in here is refused, the next page says why."""
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, sentence(error))
+
+
+def download(content: bytes, name: str, content_type: str = "text/csv; charset=utf-8") -> HttpResponse:
+    disposition = content_disposition_header(as_attachment=True, filename=name)
+    return HttpResponse(content, content_type=content_type, headers={"Content-Disposition": disposition})
+
+
+def page_of(request: HttpRequest, rows: Any) -> Page:
+    return Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))

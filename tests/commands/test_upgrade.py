@@ -1,0 +1,47 @@
+from tests.servers import wait_for
+
+FIRST_SCHEMA = """
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+state = MigrationExecutor(connection).migrate([("analysis", "0001_initial")])
+state.clear_delayed_apps_cache()
+def add(model, **values):
+    return state.apps.get_model(model).objects.create(**values)
+lab = add("labs.Lab", name="North")
+study = add("catalog.Study", name="Still face", owner=lab)
+for name in ("shared", "withdrawn"):
+    dyad = add("catalog.Dyad", lab=lab, pseudonym=name, folded=name, consent=name)
+    visit = add("catalog.Visit", study=study, dyad=dyad)
+    coding = add("coding.Coding", visit=visit, person="infant", role="primary", set_aside_at=timezone.now())
+    add("coding.CodingVersion", coding=coding, number=1, rows=[[0, 9, "at"]])
+wall = add("analysis.CalibrationSet", lab=lab, name="Wall", consent="analysis")
+for name in ("S1", "s1", "s2"):
+    add("analysis.CalibrationSubject", calibration=wall, name=name, rows=[])
+"""
+A_WEEK_LATER = """
+from datetime import timedelta
+from django.db.models import F
+from studies.catalog.models import Dyad
+Dyad.objects.update(withdrawn_at=F("withdrawn_at") - timedelta(days=7))
+"""
+
+
+def test_rows_of_the_first_schema_come_through_and_a_running_site_erases_what_is_due(installation):
+    def shell(code):
+        assert installation.run("shell", "--no-imports", "-c", f"exec({code!r}, {{}})").stderr == ""
+
+    shell(FIRST_SCHEMA)
+    assert installation.run("migrate").returncode == 0
+
+    assert installation.query("SELECT lab_id FROM coding_coding WHERE binned_at IS NOT NULL") == [(1,), (1,)]
+    people = installation.query("SELECT folded, consent FROM analysis_calibrationperson ORDER BY 1")
+    assert people == [("s1", "analysis"), ("s2", "analysis")]
+
+    shell(A_WEEK_LATER)
+    installation.serve()
+
+    assert wait_for(lambda: installation.query("SELECT subject FROM labs_event WHERE action = 'erase'")) == [
+        ("withdrawn",)
+    ]
+    assert installation.query("SELECT count(*) FROM coding_codingversion") == [(1,)]
