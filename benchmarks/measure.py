@@ -23,7 +23,9 @@ def measure(*command: str | Path, cores: Sequence[int] = (), **variables: str) -
     """Linux only. The peak is that of the largest single process."""
     pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))] if cores else []
     start = time.perf_counter()
-    process = subprocess.Popen([*pinned, *command], env=os.environ | variables, stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(
+        [*pinned, *command], env=os.environ | variables, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    )
     assert process.stderr
     said = process.stderr.read()
     _, status, usage = os.wait4(process.pid, 0)

@@ -13,6 +13,7 @@ USAGE = """\
 ./run analyze FOLDER --out DIR [--method paper]   score and code the study that FOLDER/manifest.csv lists
 ./run angles TABLE --out DIR [--unseen]           fit and score head and gaze angles on a calibration set
 ./run track VIDEO --out FILE [--region X,Y,W,H]   follow one face through a video
+./run read_coding FILE [--track NAME]             print another program's coding as plain CSV
 ./run reset_password EMAIL [--two-factor]         print a link that sets a new password
 ./run test                                        run the tests
 
@@ -39,10 +40,8 @@ def main() -> None:
 def dispatch(words: list[str]) -> None:
     if words[:1] in (["--help"], ["-h"]):
         print(USAGE)
-    elif words[:1] == ["track"]:
-        from gazeweb.commands import track
-
-        track.main(words[1:])
+    elif words[:1] in (["track"], ["read_coding"]):
+        import_module(f"gazeweb.commands.{words[0]}").main(words[1:])
     elif not words or words[0].startswith("--port"):
         from gazeweb.commands import serve
 

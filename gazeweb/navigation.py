@@ -4,7 +4,7 @@ from django.template import Context, Library
 from django.urls import reverse
 from django.utils.html import format_html
 
-from studies.catalog.models import Recording
+from studies.catalog.models import Recording, Study
 from studies.labs.models import Lab, User
 from studies.labs.roles import ADMINS, EDITORS, READERS
 
@@ -34,3 +34,8 @@ def edits(user: User, lab: Lab) -> bool:
 @register.filter
 def administers(user: User, lab: Lab) -> bool:
     return lab.pk in user.lab_ids(ADMINS)
+
+
+@register.filter
+def works_in(user: User, study: Study) -> bool:
+    return Study.objects.editable_by(user).filter(pk=study.pk).exists()

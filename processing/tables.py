@@ -3,23 +3,50 @@
 import csv
 import io
 import re
-import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
-from pathlib import Path
+from functools import cached_property
+from itertools import chain
 
-from charset_normalizer import from_bytes
-
-from processing.errors import InputError
-
-MAX_TABLE_BYTES = 20 * 2**20
-HEADER_WITHIN = 50  # lines
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+from processing.errors import TableError
+from processing.sheets import Line, Sheet, guarded, sheets
 
 
-class TableError(InputError):
-    """A table is unreadable. The message names the file, and the row as a spreadsheet counts it."""
+def plain_heading(text: str) -> str:
+    """`Onset (ms)` and `onset_ms` are one heading."""
+    return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")
+
+
+class Grid:
+    """The rows under a header."""
+
+    def __init__(self, sheet: Sheet, number: int, header: list[str]) -> None:
+        self.sheet, self.number, self.header = sheet, number, header
+        self.headings = [plain_heading(cell) for cell in header]
+
+    @classmethod
+    def find(cls, sheet: Sheet, fits: Callable[[list[str]], object]) -> "Grid | None":
+        """Under the first row whose headings, in plain form, fit. Anything may stand above it."""
+        return next((grid for line in sheet.head if fits((grid := cls(sheet, *line)).headings)), None)
+
+    def column(self, *headings: str) -> int | None:
+        """The place of the first of these headings that the table has."""
+        return next((self.headings.index(heading) for heading in headings if heading in self.headings), None)
+
+    @cached_property
+    def rows(self) -> list[Line]:
+        """Each as wide as the header. A header that is repeated further down is passed over."""
+        rows, width, separator = [], len(self.header), self.sheet.separator
+        for number, cells in self.sheet.lines():
+            if number <= self.number or cells == self.header:
+                continue
+            if any(cells[width:]):
+                cause = "it has more cells than the header. Put quotation marks around a value that holds a comma"
+                raise self.sheet.error(number, cause)
+            if separator and any("\n" in cell and cell.count(separator) >= width - 1 for cell in cells):
+                raise self.sheet.error(number, "a cell runs over several rows. Check its quotation marks")
+            rows.append((number, cells + [""] * (width - len(cells))))
+        return rows
 
 
 @dataclass(frozen=True)
@@ -42,83 +69,42 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    headings: dict[str, str]  # for each column found, the heading that it has in the file, in plain form
+    headings: dict[str, str]  # for each column asked for and found, the heading that it has in the file, in plain form
+    others: list[str]  # the further headings, as they are written. A row has their cells under those.
     rows: list[Row]
-
-
-def read_bytes(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_TABLE_BYTES + 1)
-    except OSError as error:
-        raise TableError(f"{path}: {error.strerror}") from error
 
 
 def read_table(data: bytes, file: str, columns: Mapping[str, Collection[str]], required: Sequence[str]) -> Table:
     """The rows under the first line that has the `required` columns.
 
-    `columns` gives each column's accepted headings, in the form of `plain_heading`. Other columns are ignored.
+    `columns` gives each column's accepted headings, in the form of `plain_heading`.
     """
-    text = as_text(data, file)
     names = {heading: column for column, headings in columns.items() for heading in headings}
-    # The separator is the one under which the header appears, which a title or decimal commas cannot upset.
     nearest: set[str] = set()
-    for separator in ",;\t":
-        lines = split(text, separator, file)
-        for number, cells in islice(lines, HEADER_WITHIN):
-            headings = [plain_heading(cell) for cell in cells]
-            found = [names.get(heading) for heading in headings]
-            nearest = max(nearest, set(required) & set(found), key=len)
-            if len(nearest) == len(required):
-                if twice := next((name for name in found if name and found.count(name) > 1), None):
-                    raise Row(file, number, {}).error(f"two columns hold the {twice}. Remove or rename one")
-                rows = [as_row(file, *line, found) for line in lines if any(line[1]) and line[1] != cells]
-                return Table({name: heading for name, heading in zip(found, headings, strict=True) if name}, rows)
+
+    def fits(headings: list[str]) -> bool:
+        nonlocal nearest
+        nearest = max(nearest, set(required).intersection(map(names.get, headings)), key=len)
+        return len(nearest) == len(required)
+
+    for sheet in sheets(data, file):
+        if grid := Grid.find(sheet, fits):
+            return as_table(grid, [names.get(heading) for heading in grid.headings])
     wanted = ", ".join(next(iter(columns[name])) for name in required)
     missing = " or ".join(next(iter(columns[name])) for name in required if name not in nearest)
     raise TableError(f"{file}: no column is headed {missing}. The table needs a header row with {wanted}")
 
 
-def as_text(data: bytes, file: str) -> str:
-    if len(data) > MAX_TABLE_BYTES:
-        raise TableError(f"{file}: it is larger than the limit of {MAX_TABLE_BYTES // 2**20} MB for a table")
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None or "\0" in str(match):
-        raise TableError(f"{file}: this is not a text table. Save it as CSV")
-    return unicodedata.normalize("NFC", str(match))
-
-
-def split(text: str, separator: str, file: str) -> Iterator[tuple[int, list[str]]]:
-    number = 0
-    try:
-        lines = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-        for number, cells in enumerate(lines, 1):
-            yield number, [unguarded(cell.strip()) for cell in cells]
-    except csv.Error as error:
-        raise Row(file, number + 1, {}).error("a quotation mark is never closed, or a cell is too long") from error
-
-
-def as_row(file: str, number: int, cells: list[str], columns: list[str | None]) -> Row:
-    row = Row(file, number, {name: cell for name, cell in zip(columns, cells, strict=False) if name})
-    if any(cells[len(columns) :]):
-        raise row.error("it has more cells than the header. Put quotation marks around a value that holds a comma")
-    if any("\n" in cell for cell in row.cells.values()):
-        raise row.error("a cell runs over several lines. Check its quotation marks")
-    return row
-
-
-def plain_heading(text: str) -> str:
-    """`Onset (ms)` and `onset_ms` are one heading."""
-    return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")
-
-
-def guarded(text: str) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe."""
-    return f"'{text}" if text.lstrip("'").startswith(FORMULA_STARTS) else text
-
-
-def unguarded(text: str) -> str:
-    return text[1:] if text.startswith("'") and text.lstrip("'").startswith(FORMULA_STARTS) else text
+def as_table(grid: Grid, found: list[str | None]) -> Table:
+    if twice := next((name for name in found if name and found.count(name) > 1), None):
+        raise grid.sheet.error(grid.number, f"two columns hold the {twice}. Remove or rename one")
+    others = [written for name, written in zip(found, grid.header, strict=True) if written and not name]
+    keys = [name or ("" if written in found else written) for name, written in zip(found, grid.header, strict=True)]
+    rows = [Row(grid.sheet.file, number, dict(zip(keys, cells, strict=False))) for number, cells in grid.rows]
+    for row in rows:
+        if any("\n" in row[name] for name in found if name):
+            raise row.error("a cell runs over several lines. Check its quotation marks")
+    return Table({name: heading for name, heading in zip(found, grid.headings, strict=True) if name}, others, rows)
 
 
 def write_table(header: Sequence[str] | None, rows: Iterable[Sequence[object]], encoding: str = "") -> bytes:

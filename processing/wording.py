@@ -1,5 +1,7 @@
 """How figures are spelt for people."""
 
+import re
+
 UNDEFINED = "undefined"
 
 
@@ -22,7 +24,8 @@ def clock(time_ms: int) -> str:
 def sentence(message: object) -> str:
     """An error's message, which is written to follow a colon, made to stand alone."""
     text = str(message)
-    return text[:1].upper() + text[1:] + ("" if text.endswith(".") else ".")
+    names_a_file = re.match(r"\S*\.\w+[,: ]", text)
+    return (text if names_a_file else text[:1].upper() + text[1:]) + ("" if text.endswith(".") else ".")
 
 
 def degrees(value: float | None) -> str:

@@ -1,13 +1,14 @@
 """What the views of every app share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.http import content_disposition_header
 
 from processing.errors import InputError
@@ -39,6 +40,19 @@ def telling_why(request: HttpRequest) -> Iterator[None]:
         yield
     except InputError as error:
         messages.error(request, sentence(error))
+
+
+def answering_in_json(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """For a view that a page's script calls: a refusal becomes the errors that `forms.js` shows."""
+
+    @wraps(view)
+    def answer(*args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return view(*args, **kwargs)
+        except InputError as error:
+            return JsonResponse({"errors": [sentence(error)]}, status=400)
+
+    return answer
 
 
 def download(content: bytes, name: str, content_type: str = "text/csv; charset=utf-8") -> HttpResponse:

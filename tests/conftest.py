@@ -6,11 +6,13 @@ import cv2
 import pytest
 from hypothesis import settings
 
-from processing.codings.plain import write_plain
+from processing.codings.formats.plain import write_plain
 from processing.demo.film import pictures, place, room, script, true_coding, write_film
 from processing.demo.portrait import Portrait, Pose
 from processing.tables import write_table
 from processing.tracking.tracker import track_video
+from processing.video.reader import Video
+from tests.clips import write_clip
 from tests.servers import Installation
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=80, database=None)
@@ -36,7 +38,7 @@ def films(tmp_path_factory):
         film = Film(*(folder / f"d{seed}.{end}" for end in ("mp4", "csv", "npz")), script(seed, FILM_SECONDS))
         write_film(film.video, pictures(seed, film.moments))
         film.coding.write_bytes(write_plain(true_coding(film.moments)))
-        track_video(film.video, film.track)
+        track_video(Video(film.video), film.track)
         made.append(film)
     return made
 
@@ -60,6 +62,12 @@ def calibration_folder(tmp_path_factory):
     header = ["subject", "image", "head_yaw", "gaze_yaw", "gaze_pitch", "split"]
     (folder / "labels.csv").write_bytes(write_table(header, rows))
     return folder
+
+
+@pytest.fixture(scope="session")
+def clip(tmp_path_factory):
+    """The bytes of a video of 2 seconds, at 25 frames a second."""
+    return write_clip(tmp_path_factory.mktemp("clip") / "v.mp4", range(0, 2000, 40)).read_bytes()
 
 
 @pytest.fixture

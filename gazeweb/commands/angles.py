@@ -10,7 +10,7 @@ from gazeweb.commands.running import follow, require_success, say, write_out
 from processing.angles.settings import AngleSettings, Criterion
 from processing.angles.table import read_calibration
 from processing.gaze.settings import Method
-from processing.tables import read_bytes
+from processing.sheets import read_bytes
 from studies.analysis.angles.importing import import_table
 from studies.analysis.angles.runs import start_angle_run
 from studies.catalog.models import ANALYSABLE

@@ -14,6 +14,7 @@ from processing.tracking.states import State
 from processing.tracking.target import Region
 from processing.tracking.track import Track
 from processing.tracking.tracker import track_video
+from processing.video.reader import Video
 
 
 def main(words: list[str]) -> None:
@@ -31,10 +32,13 @@ def main(words: list[str]) -> None:
         stored = Path(scratch) / "track.npz"
         try:
             with progress_bar("Tracking") as on_progress:
-                track_video(options.video, stored, region=region, on_progress=on_progress)
+                video = Video(options.video)
+                track_video(video, stored, region=region, on_progress=on_progress)
                 on_progress(1)
         except InputError as error:
             raise InputError(f"{options.video}: {error}") from error
+        if video.cut_short:
+            print(f"Warning: {options.video}: {video.cut_short}", file=sys.stderr)
         with Track(stored) as track:
             options.out.write_bytes(frames_table(track))
             print(f"{track.usable.sum()} of {len(track)} frames are usable.", file=sys.stderr)

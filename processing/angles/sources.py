@@ -3,7 +3,6 @@
 import hashlib
 import posixpath
 import shutil
-import unicodedata
 import zipfile
 import zlib
 from collections import defaultdict
@@ -13,13 +12,13 @@ from pathlib import Path
 import cv2
 
 from processing.angles.table import MOST_FILES, Shot, read_calibration
-from processing.errors import InputError
-from processing.tables import TableError, read_bytes
+from processing.errors import InputError, TableError
+from processing.paths import VIDEO_ENDINGS, in_folder, plain_path
+from processing.sheets import read_bytes
 from processing.video.reader import Video
 
 MAX_IMAGE_BYTES, MAX_UNPACKED_BYTES = 100 * 10**6, 50 * 10**9
-TABLE_ENDINGS = (".csv", ".tsv", ".txt")
-VIDEO_ENDINGS = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".mpg", ".wmv", ".dv", ".mxf")
+TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx")
 
 # From a file's name in the table to where it can be read, or to None. The empty name asks for the only video.
 Find = Callable[[str], Path | None]
@@ -27,20 +26,15 @@ Find = Callable[[str], Path | None]
 
 def beside(table: Path) -> Find:
     def find(name: str) -> Path | None:
-        path = table.parent / name.replace("\\", "/")
         if not name:
             return only([each for each in table.parent.iterdir() if each.suffix.lower() in VIDEO_ENDINGS])
-        return path if path.is_file() else None
+        return in_folder(table.parent, name)
 
     return find
 
 
 def only(paths: Sequence[Path]) -> Path | None:
     return paths[0] if len(paths) == 1 else None
-
-
-def plain_path(name: str) -> str:
-    return posixpath.normpath(unicodedata.normalize("NFC", name).replace("\\", "/"))
 
 
 def unpack(bundle: Path, listing: Sequence[tuple[str, int]], scratch: Path) -> dict[str, Path]:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from processing.angles.settings import ANGLES
-from processing.codings.plain import OFFSETS, ONSETS, time_headings
-from processing.codings.times import marks_thousands, read_time
-from processing.tables import Row, Table, TableError, read_table
+from processing.codings.times import OFFSETS, ONSETS, marks_thousands, read_time, time_headings
+from processing.errors import TableError
+from processing.tables import Row, Table, read_table
 
 TIMES = {"time": time_headings("time"), "onset": ONSETS, "offset": OFFSETS}
 COLUMNS: dict[str, Collection[str]] = {
@@ -72,7 +72,7 @@ def read_calibration(data: bytes, file: str) -> dict[str, list[Shot]]:
     return dict(subjects)
 
 
-def read_shots(row: Row, table: Table, thousands: bool) -> list[Shot]:
+def read_shots(row: Row, table: Table, thousands: str) -> list[Shot]:
     angles = {name: read_angle(row, name) for name in ANGLES if row[name].casefold() not in NO_VALUE}
     split = SPLITS.get(row["split"].casefold(), "")
     if row["split"] and not split:

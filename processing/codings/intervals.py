@@ -1,5 +1,6 @@
 """A coding is a sorted list of half-open intervals in whole milliseconds that do not overlap."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
@@ -35,15 +36,35 @@ def in_meanings(intervals: Iterable[Interval], meanings: Mapping[str, str]) -> l
     return [interval._replace(code=meanings[interval.code.casefold()]) for interval in intervals]
 
 
-def frame_codes(intervals: Sequence[Interval], edges_ms: NDArray[np.int64]) -> Codes:
-    """For each frame, the meaning of the interval that covers its midpoint. Frame n spans `edges_ms[n : n + 2]`."""
+def without(intervals: Iterable[Interval], spans: Iterable[Sequence[int]]) -> list[Interval]:
+    """What is left of the intervals outside these spans, which may overlap."""
+    holes: list[list[int]] = []
+    for start, end in sorted((span[0], span[1]) for span in spans if span[1] > span[0]):
+        if holes and start <= holes[-1][1]:
+            holes[-1][1] = max(holes[-1][1], end)
+        else:
+            holes.append([start, end])
+    ends, left = [end for _, end in holes], []
+    for onset, offset, code in intervals:
+        at = bisect_right(ends, onset)
+        while at < len(holes) and holes[at][0] < offset:
+            left += [Interval(onset, holes[at][0], code)] if holes[at][0] > onset else []
+            onset, at = ends[at], at + 1
+        left += [Interval(onset, offset, code)] if offset > onset else []
+    return sorted(left)
+
+
+def covering(intervals: Sequence[Interval], edges_ms: NDArray[np.int64]) -> NDArray[np.intp]:
+    """For each frame, the place of the interval over its midpoint, or -1. Frame n spans `edges_ms[n : n + 2]`."""
     midpoints = (edges_ms[:-1] + edges_ms[1:]) / 2
-    if not intervals:
-        return np.full(len(midpoints), Gaze.UNCODED, np.int8)
-    onsets, offsets, codes = zip(*intervals, strict=True)
-    latest = np.searchsorted(onsets, midpoints, side="right") - 1
-    covered = (latest >= 0) & (midpoints < np.array(offsets)[latest])
-    return np.where(covered, np.array([MEANINGS[code] for code in codes])[latest], Gaze.UNCODED).astype(np.int8)
+    latest = np.searchsorted([interval.onset_ms for interval in intervals], midpoints, side="right") - 1
+    offsets = np.array([*(interval.offset_ms for interval in intervals), -np.inf])
+    return np.where(midpoints < offsets[latest], latest, -1)
+
+
+def frame_codes(intervals: Sequence[Interval], edges_ms: NDArray[np.int64]) -> Codes:
+    meanings = np.array([*(MEANINGS[interval.code] for interval in intervals), Gaze.UNCODED], np.int8)
+    return meanings[covering(intervals, edges_ms)]
 
 
 def frame_intervals(codes: Codes, edges_ms: NDArray[np.int64]) -> list[Interval]:

@@ -30,19 +30,18 @@ NOBODY = Observation(
 
 
 def track_video(
-    path: Path,
+    video: Video,
     out: Path,
     *,
     region: Region | None = None,
     pointer: Pointer | None = None,
     on_progress: Progress = ignore,
 ) -> bytes:
-    """Follow one person through the video at `path`, and write the track to `out`.
+    """Follow one person through the video, and write the track to `out`.
 
     Returns a small JPEG of the face that was followed, which is empty if no frame is usable.
     Raises `WhichFaceError` if two faces stay and neither `region` nor `pointer` settles it.
     """
-    video = Video(path)
     search = FaceSearch(video, region or Region())
     found = survey(video, search, pointer, stage(on_progress, 0, SURVEY_SHARE))
     follower = Follower(found.person, found.others, search) if found.person else None
@@ -68,12 +67,5 @@ def track_video(
         whole["states"] = mark_turns(whole["states"], whole["times_ms"], whole["poses"], whole["boxes"], size)
         for name, values in whole.items():
             writer.add(name, values)
-        writer.describe(width=video.width, height=video.height, end_ms=end_of(whole["times_ms"], video))
+        writer.describe(width=video.width, height=video.height, end_ms=int(video.edges_of(whole["times_ms"])[-1]))
     return follower.portrait if follower else b""
-
-
-def end_of(times_ms: NDArray[np.int64], video: Video) -> int:
-    """The last frame lasts as long as the ones before it did."""
-    if len(times_ms) < 2:
-        return video.duration_ms
-    return int(times_ms[-1] + round(np.diff(times_ms[-7:]).mean()))

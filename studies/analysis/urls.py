@@ -10,6 +10,7 @@ urlpatterns = [
     path("runs/<int:run_id>/cancel/", views.cancel_run, name="cancel_run"),
     path("recordings/<int:recording_id>/track/", views.track_recording, name="track_recording"),
     path("recordings/<int:recording_id>/edit/", views.edit_recording, name="edit_recording"),
+    path("recordings/<int:recording_id>/split/", views.split_recording, name="split_recording"),
     path("recordings/<int:recording_id>/face/", views.point_out_face, name="point_out_face"),
     path("recordings/<int:recording_id>/neutral/", views.choose_neutral, name="choose_neutral"),
     path("tracks/<int:track_id>/", track_data.track_frames, name="track_frames"),

@@ -13,8 +13,9 @@ from studies.analysis.demo import start_demo
 from studies.analysis.forms import MomentForm, PointerForm, RunForm
 from studies.analysis.models import CalibrationSet, Run
 from studies.analysis.tracks import current_track, track_anew
-from studies.catalog.forms import RecordingForm
+from studies.catalog.forms import RecordingForm, SplitForm
 from studies.catalog.models import Recording, Study
+from studies.catalog.recordings import split_screen
 from studies.jobs.models import Job
 from studies.labs.access import Request, to_edit
 from studies.labs.models import Lab, User
@@ -79,16 +80,25 @@ def track_recording(request: Request, recording_id: int) -> HttpResponse:
 @require_POST
 def edit_recording(request: Request, recording_id: int) -> HttpResponse:
     recording = to_edit(request, Recording.objects, recording_id)
-    offset_before = recording.offset_ms
     if accepted(request, form := RecordingForm(request.POST, instance=recording)):
         if "region" in form.changed_data:
             recording.pointer = None
-        if recording.neutral_ms is not None:  # It stays on the same frame.
-            recording.neutral_ms += recording.offset_ms - offset_before
-        recording.save(update_fields=[*form.fields, "pointer", "neutral_ms"])
+        recording.save(update_fields=[*form.Meta.fields, "pointer"])
+        if form.cleaned_data["offset_ms"] != recording.offset_ms:
+            recording.set_offset(form.cleaned_data["offset_ms"])
         track_anew(recording)
         messages.success(request, "Saved. It applies from the next run on.")
     return redirect(recording)
+
+
+@require_POST
+def split_recording(request: Request, recording_id: int) -> HttpResponse:
+    recording = to_edit(request, Recording.objects, recording_id)
+    if accepted(request, form := SplitForm(request.POST)):
+        for each in split_screen(recording, form.cleaned_data["half"], request.user):
+            track_anew(each)
+        messages.success(request, "It now counts as two videos, one of each person.")
+    return redirect(recording.visit)
 
 
 @require_POST

@@ -7,10 +7,13 @@ from django.db.models import Prefetch, QuerySet
 from django.http import HttpResponse
 from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 
+from processing.codings.choices import Choices, Question
+from processing.errors import InputError
 from studies.api.base import checked, gives
 from studies.catalog.models import Person, Visit
-from studies.coding import views
-from studies.coding.forms import CodingForm
+from studies.coding import exports
+from studies.coding.forms import WhoseForm
+from studies.coding.imports import intake
 from studies.coding.models import Coding, CodingVersion
 from studies.labs.access import Request, to_see, to_use
 
@@ -42,6 +45,8 @@ class About(Schema):
     person: Person = Person.INFANT
     role: Literal["primary", "reliability", "consensus"] = "primary"
     coder: str = ""
+    saved_choices: str = Field("", description="The name under which your lab saved how to read such files.")
+    choices: str = Field("{}", description='How to read it, as JSON, such as {"track": "gaze", "codes": {"m": "at"}}.')
 
 
 @router.get("/visits/{int:visit_id}/codings", response=list[CodingOut])
@@ -53,14 +58,24 @@ def list_codings(request: Request, visit_id: int) -> QuerySet[Coding]:
 
 @router.post("/visits/{int:visit_id}/codings", response={201: Saved})
 def add_coding(request: Request, visit_id: int, about: Form[About], file: File[UploadedFile]) -> Status[dict]:
-    """Upload a coding file. The same person, role and coder again makes a new version."""
+    """Upload a coding file of any format. The same person, role and coder again makes a new version."""
     visit = to_use(request, Visit.objects, visit_id, Visit.objects.codable_by)
-    form = CodingForm(visit.study, about.model_dump() | {"coder_name": about.coder}, {"coding": file})
-    version, notes = checked(form).save(visit, request.user)
+    whose = checked(WhoseForm(about.model_dump() | {"coder_name": about.coder})).cleaned_data
+    upload = intake.describe(visit, request.user, file.name or "file", **whose)
+    given = Choices.read(about.choices, "choices").model_dump(exclude_unset=True)
+    upload.choice_values = intake.choices_named(about.saved_choices, upload.lab_id).but(**given).model_dump()
+    try:
+        version, notes = intake.bring_in(upload, request.user, intake.content_of(file))
+    except Question as question:
+        raise InputError(
+            f"{question.file}: {question.text}. Settle it in choices, under “{question.choice}”"
+        ) from question
     return Status(201, {"coding_id": version.coding_id, "version": version, "notes": notes})
 
 
 @router.get("/coding-versions/{int:version_id}", openapi_extra=gives("text/csv", "onset_ms, offset_ms and code"))
-def get_intervals(request: Request, version_id: int) -> HttpResponse:
-    """The intervals of one version."""
-    return views.download_coding(request, version_id)
+def get_intervals(
+    request: Request, version_id: int, form: Literal["csv", "frames", "datavyu", "elan", "boris"] = "csv"
+) -> HttpResponse:
+    """The intervals of one version, as plain CSV or for another program."""
+    return exports.download_coding(request, version_id, form)

@@ -73,3 +73,14 @@ def remove_scratch(pattern: str, older_than: timedelta) -> None:
         with suppress(FileNotFoundError):
             if time.time() - path.stat().st_mtime >= older_than.total_seconds():
                 shutil.rmtree(path)
+
+
+def fingerprint(path: Path) -> str:
+    """Tells files apart by their size and 4 MB from all over them. `fingerprint.js` gives the same before an upload."""
+    size, pieces, piece_bytes = path.stat().st_size, 16, 2**18
+    digest = hashlib.sha256(str(size).encode())
+    with path.open("rb") as file:
+        for piece in range(pieces):
+            file.seek(max(0, size - piece_bytes) * piece // (pieces - 1))
+            digest.update(file.read(piece_bytes))
+    return digest.hexdigest()

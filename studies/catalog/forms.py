@@ -2,17 +2,17 @@ from typing import Any
 
 from django import forms
 
+from processing.codings.manifest import MOST_OFFSET_MS, OLDEST_DAYS
 from processing.errors import InputError
 from processing.tracking.target import Region
 from processing.wording import sentence
 from studies.catalog.models import Consent, Dyad, GroupingField, Recording, Study, Visit
-from studies.catalog.models.visits import OLDEST_DAYS
+from studies.catalog.recordings import HALVES
 from studies.labs.forms import LabForm
 from studies.labs.models import Lab, User
 from studies.labs.roles import EDITORS
 
 GIVEN_CONSENT = [(level.value, level.label) for level in Consent if level != Consent.WITHDRAWN]
-MOST_OFFSET_MS = 24 * 3_600_000
 
 
 class StudyForm(LabForm):
@@ -88,15 +88,15 @@ class VisitForm(ConsentForm, LabForm):
 class RecordingForm(forms.ModelForm[Recording]):
     offset_ms = forms.IntegerField(
         label="Offset in ms",
-        help_text="The time, in the codings, of this video's first frame.",
+        help_text="The time, in the codings, of this video's first frame. Changing it here moves no coding.",
         min_value=-MOST_OFFSET_MS,
         max_value=MOST_OFFSET_MS,
     )
 
     class Meta:
         model = Recording
-        fields = ("person", "offset_ms", "region")
-        labels = {"person": "It shows the"}  # noqa: RUF012
+        fields = ("person", "camera", "region")
+        labels = {"person": "It shows the", "camera": "Name of the camera (optional)"}  # noqa: RUF012
         help_texts = {"region": "Optional. X,Y,W,H in fractions of the picture: 0.5,0,0.5,1 is its right half."}  # noqa: RUF012
 
     def clean_region(self) -> str:
@@ -104,3 +104,9 @@ class RecordingForm(forms.ModelForm[Recording]):
             return str(Region.parse(self.cleaned_data["region"])) if self.cleaned_data["region"] else ""
         except InputError as error:
             raise forms.ValidationError(sentence(error)) from error
+
+
+class SplitForm(forms.Form):
+    half = forms.ChoiceField(
+        label="If it shows both, the infant is in its", choices={half: f"{half} half" for half in HALVES}
+    )

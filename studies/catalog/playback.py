@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 
 from django.db.models.fields.files import FieldFile
-from django.http import Http404, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 from whitenoise.middleware import WhiteNoiseMiddleware
@@ -12,6 +12,7 @@ from whitenoise.responders import StaticFile
 
 from studies.catalog.files import local_copy
 from studies.catalog.models import Recording
+from studies.catalog.recordings import frame_edges
 from studies.labs import audit
 from studies.labs.access import Request, to_see, to_use
 from studies.labs.models import Action
@@ -33,6 +34,18 @@ def playback_of(request: Request, recording: Recording) -> HttpResponseBase:
     if rest := re.fullmatch(r"bytes=(\d{1,15})-", request.headers.get("Range", "")):
         request.META["HTTP_RANGE"] += str(int(rest[1]) + LONGEST_RANGE - 1)
     return send_file(request, recording.playback, "video/mp4")
+
+
+@require_safe
+def frames(request: Request, recording_id: int) -> HttpResponseBase:
+    return frames_of(to_see(request, Recording.objects, recording_id))
+
+
+def frames_of(recording: Recording) -> HttpResponseBase:
+    """The edges of its frames, as little-endian int32."""
+    if (edges_ms := frame_edges(recording)) is None:
+        raise Http404
+    return HttpResponse(edges_ms.astype("<i4").tobytes(), content_type="application/octet-stream")
 
 
 @require_safe

@@ -5,13 +5,14 @@ import os
 import shutil
 from base64 import b64decode
 from collections.abc import Callable
+from pathlib import Path
 
 from django.conf import settings
 from django.http import HttpResponse
 from django.urls import reverse
 from filelock import FileLock
 
-from studies.catalog.files import store
+from processing.errors import InputError
 from studies.catalog.models import Transfer
 from studies.catalog.recordings import MAX_VIDEO_BYTES, TOO_LARGE
 from studies.labs.access import Request
@@ -54,16 +55,21 @@ def begin(request: Request, upload: Transfer, view: str) -> HttpResponse:
     return response
 
 
-def go_on(request: Request, upload: Transfer, kind: str, complete: Callable[[str], None]) -> HttpResponse:
-    """Answer a HEAD or a PATCH. Once all has arrived, `complete` is given the stored file's name."""
+def go_on(request: Request, upload: Transfer, complete: Callable[[Path], None]) -> HttpResponse:
+    """Answer a HEAD or a PATCH. Once all has arrived, `complete` is given the file, to store or to refuse."""
     upload.part.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     # A browser that retries may have two requests under way.
     with FileLock(upload.part.with_name("uploads.lock")):
         upload.refresh_from_db()
-        if request.method == "PATCH" and (refusal := append(request, upload)):
-            return refusal
+        if request.method == "PATCH" and (wrong := append(request, upload)):
+            return wrong
         if not upload.stored and upload.received == upload.size:
-            complete(store(upload.part, upload.prefix, kind))
+            try:
+                complete(upload.part)
+            except InputError as refusal:
+                upload.part.unlink(missing_ok=True)
+                upload.delete()
+                return answer(422, str(refusal))
         return answer(204 if request.method == "PATCH" else 200, upload=upload)
 
 

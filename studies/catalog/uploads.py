@@ -1,6 +1,7 @@
 """Uploading a visit's video."""
 
 from collections.abc import Callable
+from pathlib import Path
 from uuid import UUID
 
 from django import forms
@@ -10,9 +11,12 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
+from processing.errors import InputError
+from processing.video.probe import require_video
 from studies.catalog import tus
+from studies.catalog.files import fingerprint, store
 from studies.catalog.models import Person, Recording, Upload, Visit
-from studies.catalog.recordings import add_recording
+from studies.catalog.recordings import add_recording, show_too
 from studies.labs.access import Request, to_edit
 
 
@@ -44,10 +48,22 @@ def own_upload(request: Request, upload_id: UUID) -> Upload:
 
 
 def take(request: Request, upload: Upload, then: Callable[[Recording], None] = lambda recording: None) -> HttpResponse:
-    @transaction.atomic
-    def complete(stored: str) -> None:
-        upload.recording = add_recording(upload.visit, upload.person, stored, upload.file_name, by=request.user)
-        upload.save(update_fields=["recording"])
-        then(upload.recording)
+    def complete(path: Path) -> None:
+        try:
+            require_video(path)
+        except InputError as error:
+            raise InputError(f"{upload.file_name}: {error}") from error
+        known = Recording.objects.in_use().filter(visit=upload.visit, fingerprint=fingerprint(path)).first()
+        stored = "" if known else store(path, upload.prefix, "video")
+        with transaction.atomic():
+            upload.recording = (
+                show_too(known, upload.person)
+                if known
+                else add_recording(upload.visit, upload.person, stored, upload.file_name, by=request.user)
+            )
+            upload.recording.restore(request.user)
+            upload.save(update_fields=["recording"])
+            then(upload.recording)
+        path.unlink(missing_ok=True)
 
-    return tus.go_on(request, upload, "video", complete)
+    return tus.go_on(request, upload, complete)

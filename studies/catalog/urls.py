@@ -19,5 +19,6 @@ urlpatterns = [
     path("visits/<int:visit_id>/uploads/", uploads.create_upload, name="create_upload"),
     path("uploads/<uuid:upload_id>/", uploads.continue_upload, name="upload"),
     path("recordings/<int:recording_id>/video.mp4", playback.play, name="play"),
+    path("recordings/<int:recording_id>/frames", playback.frames, name="frames"),
     path("recordings/<int:recording_id>/original", playback.original, name="original"),
 ]

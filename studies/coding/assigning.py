@@ -10,15 +10,19 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
+from processing.codings.choices import Choices
+from processing.codings.intervals import Interval
+from processing.codings.settling import Importer
 from studies.catalog.models import Person, Recording, Visit
 from studies.catalog.playback import playback_of
 from studies.coding.forms import CodingFileForm
-from studies.coding.models import Assignment, Coding, CodingRole, save_coding
+from studies.coding.imports.intake import camera_on, content_of, footage_of
+from studies.coding.models import Assignment, Coding, CodingRole, Scheme, save_coding
 from studies.coding.models.codings import lock
 from studies.labs.access import Request, to_use
 from studies.labs.models import Action, Membership
 from studies.labs.roles import CODERS
-from studies.web import accepted, page_of
+from studies.web import accepted, page_of, telling_why
 
 
 class CoderField(forms.ModelChoiceField):
@@ -67,25 +71,30 @@ def open_assignment(request: Request, assignment_id: int) -> Assignment:
 
 def assignment_page(request: Request, assignment_id: int) -> HttpResponse:
     assignment = open_assignment(request, assignment_id)
-    form = CodingFileForm(assignment.visit.study, request.POST or None, request.FILES or None)
+    form = CodingFileForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        submit(assignment, form)
-        messages.success(request, f"Thank you. Your coding of {assignment.visit} is handed in.")
-        return redirect("assignments")
+        with telling_why(request):
+            file, visit = form.cleaned_data["coding"], assignment.visit
+            importer = Importer(
+                content_of(file), file.name, Choices(), Scheme.meanings_in(visit.study), assignment.person
+            )
+            submit(assignment, importer.accept(footage_of(camera_on(visit, assignment.person))).intervals, file.name)
+            messages.success(request, f"Thank you. Your coding of {assignment.visit} is handed in.")
+            return redirect("assignments")
     recordings = Recording.objects.in_use().filter(visit=assignment.visit)
     return render(request, "coding/assignment.html", {"assignment": assignment, "recordings": recordings, "form": form})
 
 
 @transaction.atomic
-def submit(assignment: Assignment, form: CodingFileForm) -> None:
+def submit(assignment: Assignment, intervals: list[Interval], file_name: str) -> None:
     """It never takes the place of a coding that has come in since it was asked for."""
     lock(assignment.visit)
     identity: dict[str, Any] = {"person": assignment.person, "role": assignment.role}
     if Coding(visit=assignment.visit, **identity).rivals().exclude(coder=assignment.coder):
         identity["role"] = CodingRole.RELIABILITY
-    coder, intervals = assignment.coder, form.cleaned_data["coding"].intervals
+    coder = assignment.coder
     identity |= {"coder_name": coder.name, "coder": coder, "lab": assignment.lab}
-    version = save_coding(assignment.visit, intervals, **identity, saved_by=coder, file_name=form.file_name)
+    version = save_coding(assignment.visit, intervals, **identity, saved_by=coder, file_name=file_name)
     assignment.coding, assignment.submitted_at = version.coding, timezone.now()
     assignment.save(update_fields=["coding", "submitted_at"])
 

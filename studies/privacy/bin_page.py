@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 from processing.errors import InputError
 from studies.analysis.models import CalibrationSet, Entry, Run
 from studies.catalog.models import Binnable, GroupingField, PartOfVisit, Recording, Study, Visit
-from studies.coding.models import Assignment, Coding
+from studies.coding.models import Assignment, Coding, SavedChoices
 from studies.jobs.models import Job
 from studies.labs.access import Request, lab_as, to_use
 from studies.labs.models import Action
@@ -33,6 +33,7 @@ KINDS = {
     "video": Kind(Recording, OF_VISIT),
     "coding": Kind(Coding, OF_VISIT),
     "assignment": Kind(Assignment, (*OF_VISIT, "coder", "lab")),
+    "choices": Kind(SavedChoices, ("lab",)),
     "run": Kind(Run, ("study__owner", "calibration__lab")),
     "set": Kind(CalibrationSet, ("lab",)),
 }
@@ -54,7 +55,7 @@ def place_of(row: Binnable) -> Any:
             return row.dyad
         case Run():
             return row.scope
-        case GroupingField():
+        case GroupingField() | SavedChoices():
             return row
     return "studies" if isinstance(row, Study) else "calibration_sets"
 
@@ -102,9 +103,11 @@ def purge_video(request: Request, recording_id: int) -> HttpResponse:
     if request.method != "POST":
         return render(request, "privacy/purge.html", {"recording": recording})
     with telling_why(request), transaction.atomic():
-        if Entry.objects.filter(track__recording=recording).exists():
+        if recording.twins().in_use().exists():
+            raise InputError("this video also shows the other person. Delete that one too")
+        if Entry.objects.filter(track__recording__in=recording.twins()).exists():
             raise InputError("a run has used this video, so it stays in the bin until the dyad's consent is withdrawn")
-        jobs = jobs_on_recordings([recording.pk])
+        jobs = jobs_on_recordings(recording.twins().values_list("pk", flat=True))
         jobs.filter(status=Job.Status.QUEUED).end(Job.Status.CANCELLED)
         if jobs.active().exists():
             raise InputError("this video is still being worked on. Try again when that has ended")

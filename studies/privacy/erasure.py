@@ -37,7 +37,10 @@ def erase_dyad(dyad: Dyad) -> None:
     entries = Entry.objects.filter(visit__dyad=dyad)
     runs = Run.objects.filter(pk__in=entries.values("run"))
     jobs = jobs_on_recordings(Recording.objects.filter(visit__dyad=dyad).values_list("pk", flat=True))
-    jobs |= Job.objects.filter(arguments__visit_id__in=list(dyad.visits.values_list("pk", flat=True)))
+    visits = list(dyad.visits.all())
+    jobs |= Job.objects.filter(
+        Q(arguments__visit_id__in=[each.pk for each in visits]) | Q(owner__in=[each.owner for each in visits])
+    )
     jobs.filter(status=Job.Status.QUEUED).end(Job.Status.CANCELLED)
     if still_working(jobs, runs):
         return
@@ -68,10 +71,15 @@ def erase_person(person: CalibrationPerson) -> None:
 
 
 def erase_recording(recording: Recording) -> None:
-    jobs = jobs_on_recordings([recording.pk])
-    remove(AngleTrace.objects.filter(track__recording=recording))
-    remove(recording.tracks.all())
-    remove(Recording.objects.filter(pk=recording.pk))
+    """With whatever else follows someone in the same video."""
+    twins = Recording.objects.filter(pk__in=list(recording.twins().values_list("pk", flat=True)))
+    jobs = jobs_on_recordings(twins.values_list("pk", flat=True))
+    for rows in (
+        AngleTrace.objects.filter(track__recording__in=twins),
+        Track.objects.filter(recording__in=twins),
+        twins,
+    ):
+        remove(rows)
     jobs.delete()
 
 

@@ -10,8 +10,8 @@ from functools import cache, partial
 from urllib.parse import quote
 
 from processing.codings.agreement import Score, Summary
+from processing.codings.formats.plain import write_plain
 from processing.codings.intervals import MEANINGS, Interval
-from processing.codings.plain import write_plain
 from processing.tables import write_table
 from studies.analysis.models import Entry
 from studies.reports.results import Outcome, Results

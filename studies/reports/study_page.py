@@ -9,7 +9,7 @@ from studies.analysis.forms import RunForm
 from studies.analysis.models import Track
 from studies.catalog.forms import DetailsForm, VisitForm
 from studies.catalog.models import Person, Recording, Study, Visit
-from studies.coding.models import REFERENCE_ROLES, Coding
+from studies.coding.models import REFERENCE_ROLES, Coding, CodingUpload
 from studies.labs.access import Request, may_edit, to_see
 from studies.reports.status import Status
 from studies.web import page_of
@@ -25,6 +25,7 @@ def study_page(request: Request, study_id: int) -> HttpResponse:
     videos = Prefetch("recordings", Recording.objects.in_use().prefetch_related(tracks))
     codings = Prefetch("codings", Coding.objects.in_use().human())
     listed = visits.select_related("dyad__lab").prefetch_related(videos).prefetch_related(codings)
+    listed = listed.prefetch_related(Prefetch("coding_uploads", CodingUpload.objects.visible_to(request.user)))
     page = page_of(request, listed)
     details = DetailsForm(study)
     rows = [

@@ -9,14 +9,15 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from processing.codings.agreement import Score
+from processing.codings.formats.files import WRITERS
 from processing.codings.intervals import in_meanings
 from studies.analysis.angles.forms import TraceForm
 from studies.analysis.models import AngleTrace, Entry, Track
-from studies.catalog.forms import DetailsForm, RecordingForm
+from studies.catalog.forms import DetailsForm, RecordingForm, SplitForm
 from studies.catalog.models import Person, Recording, Study, Visit
 from studies.coding.assigning import AssignForm
 from studies.coding.forms import CodingForm
-from studies.coding.models import Assignment, Coding, CodingVersion, Scheme
+from studies.coding.models import Assignment, Coding, CodingUpload, CodingVersion, Scheme
 from studies.jobs.models import Job
 from studies.labs.access import Request, may_edit, to_see
 from studies.reports.results import Subject
@@ -68,8 +69,17 @@ def visit_page(request: Request, visit_id: int) -> HttpResponse:
         "review": review | {"trace": reverse("trace_data", args=[trace.pk]) if trace and trace.file else None},
         "trace": trace,
         "trace_form": TraceForm(request.user),
-        "coding_form": CodingForm(visit.study),
-        "recording_form": RecordingForm(instance=shown.recording, auto_id="recording_%s") if shown else None,
+        "coding_form": CodingForm(),
+        "recording_form": shown
+        and RecordingForm(
+            instance=shown.recording, initial={"offset_ms": shown.recording.offset_ms}, auto_id="recording_%s"
+        ),
+        "split_form": SplitForm(),
+        "first_camera": shown and shown.recording.first_camera(),
+        "waiting": CodingUpload.objects.visible_to(request.user).filter(visit=visit),
+        "writers": {
+            key: writer for key, writer in WRITERS.items() if key != "frames" or (shown and shown.recording.frame_times)
+        },
         "people": Person.choices,
     }
     return render(request, "reports/visit.html", context)
@@ -90,7 +100,7 @@ def review_data(visit: Visit, shown: Status | None, codings: list[Coding], entry
     """What the page's script draws. All times are on the visit's clock."""
     meanings = Scheme.meanings_in(visit.study)
     scored = entry.human if entry else None
-    lanes = []
+    lanes: list[dict[str, Any]] = []
     for coding in codings:
         latest = list(coding.versions.all())[-1]
         if latest != scored:
@@ -101,10 +111,13 @@ def review_data(visit: Visit, shown: Status | None, codings: list[Coding], entry
         lanes.append({"kind": "scored", "label": label, "rows": in_meanings(scored.intervals, entry.run.meanings)})
     if entry and entry.automatic:
         lanes.append({"kind": "automatic", "label": str(entry.automatic.coding), "rows": entry.automatic.rows})
+    if entry and entry.track and shown and shown.recording.pk == entry.track.recording_id:
+        moved_ms = shown.recording.offset_ms - entry.offset_ms  # What the run made stays on the frames that it saw.
+        for lane in (lane for lane in lanes if lane["kind"] != "human"):
+            lane["rows"] = [(onset + moved_ms, offset + moved_ms, code) for onset, offset, code in lane["rows"]]
     track = shown.track if shown else None
     return {
         "lanes": lanes,
-        "offsetMs": shown.recording.offset_ms if shown else 0,
-        "durationMs": shown.recording.duration_ms if shown else None,
+        "episodes": list(visit.episodes.values_list("onset_ms", "offset_ms", "name")),
         "track": reverse("track_frames", args=[track.pk]) if track and track.file else None,
     }

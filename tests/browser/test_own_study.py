@@ -48,9 +48,9 @@ def test_uploading_choosing_a_face_and_running(page, films, tmp_path):
     expect(page.get_by_role("link", name="North, pair, visit 1, infant")).to_be_visible()
 
 
-def test_an_upload_goes_on_from_where_it_stopped_after_a_reload(page, installation, tmp_path):
+def test_an_upload_goes_on_from_where_it_stopped_after_a_reload(page, installation, tmp_path, clip):
     video = tmp_path / "long.mp4"
-    video.write_bytes(bytes(range(256)) * (PIECE // 256 + 100))
+    video.write_bytes(clip + (PIECE + 8).to_bytes(4) + b"free" + bytes(PIECE))
     offsets = []
     page.on("request", lambda request: request.method == "PATCH" and offsets.append(request.headers["upload-offset"]))
     page.on("dialog", lambda dialog: dialog.accept())
@@ -71,7 +71,7 @@ def test_an_upload_goes_on_from_where_it_stopped_after_a_reload(page, installati
     page.reload()
     add_visit(page, "d1", video)
 
-    expect(page.get_by_role("link", name="Cannot be tracked")).to_be_visible(timeout=60_000)
+    expect(page.get_by_role("link", name="No usable frames")).to_be_visible(timeout=60_000)
     assert offsets == ["0", str(PIECE)]
     [stored] = installation.home.glob("files/dyads/*/*-video")
     assert stored.read_bytes() == video.read_bytes()

@@ -13,6 +13,7 @@ from processing.angles.table import read_calibration
 from processing.demo.film import place, room
 from processing.demo.portrait import Portrait, Pose
 from processing.errors import InputError
+from tests.clips import number_in
 from tests.processing.test_video import UNEVEN_MS, clip
 
 
@@ -65,7 +66,7 @@ def test_a_video_s_rows_get_the_frame_that_was_on_screen(tmp_path):
     pack_images(shots, beside(tmp_path / "t.csv"), tmp_path / "images.zip")
 
     with zipfile.ZipFile(tmp_path / "images.zip") as images:
-        assert [round(read_photograph(images.read(shot.checksum))[32, 48, 0] / 20) for shot in shots[:2]] == [4, 2]
+        assert [number_in(read_photograph(images.read(shot.checksum))[..., 0]) for shot in shots[:2]] == [4, 2]
     assert shots[2].problem == "the video has ended by then"
 
 

@@ -2,16 +2,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from processing.codings.formats.plain import write_plain
 from processing.codings.intervals import MEANINGS, Interval
-from processing.codings.plain import read_plain, write_plain
-from processing.tables import MAX_TABLE_BYTES, TableError, read_table, write_table
+from processing.errors import TableError
+from processing.sheets import MAX_TABLE_BYTES
+from processing.tables import read_table, write_table
+from tests.support import imported
 
 CLEAN = [(0, 1200, "at"), (1200, 63450, "away")]
 HEADER = "onset_ms,offset_ms,code\n"
 
 
 def read(text, encoding="utf-8"):
-    return read_plain(text.encode(encoding), "d1.csv", MEANINGS)
+    return imported(text.encode(encoding))
 
 
 @pytest.mark.parametrize(
@@ -26,6 +29,11 @@ def read(text, encoding="utf-8"):
         HEADER + '0,"1,200",at\n"1,200","63,450",away\n',
         "onset_ms;offset_ms;code\n0;1.200;at\n1.200;63.450;away\n",
         HEADER + "0,1 200,at\n1200 ms,6.345E+4,away\n",
+        'Start time (seconds),Duration (seconds),Gaze,Comment\n0,1.2,at,\n1.2,62.25,away,"two\nlines"\n',
+        "InTime,OutTime,Look\n0:0:0:0,0:0:1:199,at\n0:0:1:200,0:1:3:450,away\n",
+        "sep=;\nLook start [ms];Look end [ms];Behaviour\n0;1200;at\n1200;63450;away\n",
+        "0:00,0:01.2,at\n0:01.2,1:03.45,away\n",
+        "onset_ms,offset_ms,code,track\n0,1200,at,infant\n0,9,away,parent\n1200,63450,away,infant\n",
         HEADER + "0.000,1199.667,at\n1199.667,63450.333,away\n",
     ],
 )
@@ -46,11 +54,14 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(text, encoding):
         (HEADER + "0,1,200,at", "row 2: it has more cells than the header"),
         (HEADER + "0,1e15,at", "later than 48 hours"),
         (HEADER + "0,1.2,at\n1.2,63.45,away", "If its times are seconds"),
-        ("onset,offset,code\n0,100,at", "has no unit"),
-        ("onset_ms,offset_ms\n0,100", "no column is headed code"),
-        ("onset_ms,onset_s,offset_ms,code\n0,0,1,at", "two columns hold the onset"),
+        ("onset,offset,code\n0,100,at", "has no unit. Give it with --unit"),
+        ("onset_ms,offset_ms\n0,100", "'look' is not one of the study's codes"),
+        ("onset_ms,onset_s,offset_ms,code\n0,0,1,at", "which two columns hold the onset"),
         (HEADER, "holds no intervals"),
-        ("", "no column is headed"),
+        ("", "no coding was found"),
+        (HEADER + '0,10,"at\n10,20,away', "row 2: a cell runs over several rows"),
+        ("start,end,code\n0:0:1:20,0:0:2:05,at", "may count milliseconds or frames"),
+        ("frame,code\n0,at", "does not state their rate"),
     ],
 )
 def test_a_doubtful_file_is_refused_with_its_cause(text, message):
@@ -62,12 +73,12 @@ def test_harmless_oddities_are_set_right_and_named():
     coding = read(HEADER + "0,100,at\n50,200,at\n200,200,away")
 
     assert coding.intervals == [(0, 200, "at")]
-    assert [note.split(":")[0] for note in coding.notes] == ["d1.csv, row 3", "d1.csv, row 4"]
+    assert [note.split(":")[0] for note in coding.notes] == ["d1.csv, row 4", "d1.csv, row 3"]
 
 
 def test_a_file_over_the_limit_is_refused():
-    with pytest.raises(TableError, match="limit of 20 MB"):
-        read_plain(b"0" * (MAX_TABLE_BYTES + 1), "big.csv", MEANINGS)
+    with pytest.raises(TableError, match="limit of 50 MB"):
+        imported(b"0" * (MAX_TABLE_BYTES + 1))
 
 
 @given(st.lists(st.tuples(st.integers(0, 5000), st.integers(1, 10**5), st.sampled_from(list(MEANINGS))), min_size=1))
@@ -77,13 +88,13 @@ def test_what_is_written_reads_back(steps):
         intervals.append(Interval(now + gap, now + gap + length, code))
         now += gap + length
 
-    assert read_plain(write_plain(intervals), "x", MEANINGS).intervals == intervals
+    assert imported(write_plain(intervals)).intervals == intervals
 
 
 @given(st.binary() | st.text('0123456789.,;:-e \n"atwy').map(lambda text: (HEADER + text).encode()))
 def test_any_bytes_give_ordered_intervals_or_a_message(data):
     try:
-        edges = [time for interval in read_plain(data, "x", MEANINGS).intervals for time in interval[:2]]
+        edges = [time for interval in imported(data, file="x").intervals for time in interval[:2]]
     except TableError as error:
         message = str(error)
         assert message.startswith("x")

@@ -6,12 +6,12 @@ import sys
 import numpy as np
 import pytest
 
-from processing.codings.intervals import MEANINGS, Gaze, frame_codes
-from processing.codings.plain import read_plain
+from processing.codings.intervals import Gaze, frame_codes
 from processing.tracking.target import Region, WhichFaceError
 from processing.tracking.track import Track
 from processing.tracking.tracker import track_video
-from tests.support import SHARED, need
+from processing.video.reader import Video
+from tests.support import SHARED, imported, need
 
 
 @pytest.fixture
@@ -19,7 +19,9 @@ def tracked(tmp_path):
     need(SHARED.exists(), "../shared")
 
     def tracking(video, region=None):
-        track_video(SHARED / "data/videos" / video, tmp_path / "track.npz", region=region and Region.parse(region))
+        track_video(
+            Video(SHARED / "data/videos" / video), tmp_path / "track.npz", region=region and Region.parse(region)
+        )
         return Track(tmp_path / "track.npz")
 
     return tracking
@@ -60,7 +62,7 @@ def test_a_benchmark_video_s_second_face_and_covered_eyes_are_never_usable(track
     subprocess.run(make, check=True)
 
     with tracked(tmp_path / "c03.mp4") as track:
-        coding = read_plain((tmp_path / "c03.csv").read_bytes(), "c03.csv", MEANINGS)
+        coding = imported((tmp_path / "c03.csv").read_bytes())
         covered = frame_codes(coding.intervals, track.edges_ms) == Gaze.UNCODABLE
         assert np.nanmax(track.boxes[:, 0]) < 380  # The second face is at 520.
         assert covered.any()

@@ -9,6 +9,7 @@ from processing.tracking.target import Pointer, Region, WhichFaceError
 from processing.tracking.track import Track
 from processing.tracking.tracker import track_video
 from processing.tracking.weights import MESH, read_weights
+from processing.video.reader import Video
 
 LEFT, RIGHT = 120, 360
 
@@ -30,7 +31,7 @@ def stage(path, frames, *people):
 
 
 def follow(video, **options):
-    track_video(video, video.with_suffix(".npz"), **options)
+    track_video(Video(video), video.with_suffix(".npz"), **options)
     with Track(video.with_suffix(".npz")) as track:
         return track.usable, track.boxes[:, 0], track.states
 

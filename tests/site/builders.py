@@ -3,8 +3,6 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from processing.angles.table import read_calibration
-from processing.codings.intervals import MEANINGS
-from processing.codings.plain import read_plain
 from processing.gaze.settings import Settings
 from processing.progress import ignore
 from processing.tracking.states import State
@@ -21,7 +19,7 @@ from studies.jobs.models import Job, Queue
 from studies.labs.models import Event, Lab, Token, User
 from studies.reports.downloads import run_files
 from studies.reports.results import Results
-from tests.support import PASSWORD
+from tests.support import PASSWORD, imported
 
 FLIPPED = {"at": "away", "away": "at", "uncodable": "uncodable"}
 
@@ -65,6 +63,13 @@ def csv_file(rows, name="d1.csv"):
     return SimpleUploadedFile(name, f"onset_ms,offset_ms,code\n{rows}\n".encode())
 
 
+def upload_coding(client, visit, rows, **fields):
+    """Through the preview, with nothing changed there."""
+    fields = {"person": "infant"} | fields
+    preview = client.post(f"/visits/{visit.pk}/codings/", {"coding": csv_file(rows)} | fields).url
+    return client.post(preview, {"import": ""} | fields, follow=True).text
+
+
 def load_set(folder, lab):
     table = folder / "labels.csv"
     calibration = import_table(table, read_calibration(table.read_bytes(), "labels.csv"), ignore)
@@ -97,7 +102,7 @@ def add_visit(
 
 
 def code(visit, film, rename=None, *, person="infant", role="primary", shift_ms=0):
-    intervals = read_plain(film.coding.read_bytes(), "", MEANINGS).intervals
+    intervals = imported(film.coding.read_bytes()).intervals
     rows = [(start + shift_ms, end + shift_ms, rename[name] if rename else name) for start, end, name in intervals]
     return save_coding(visit, rows, person=person, role=role, coder_name="")
 

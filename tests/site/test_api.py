@@ -84,12 +84,12 @@ def test_bad_input_is_refused_with_its_cause_and_stores_nothing(call, study, bod
     assert not Visit.objects.exists()
 
 
-def test_an_upload_resumes_and_is_then_tracked_and_a_coding_comes_back(call, study, user):
+def test_an_upload_resumes_and_is_then_tracked_and_a_coding_comes_back(call, study, user, clip):
     visit, script = call("post", f"/studies/{study.pk}/visits", {"dyad": "d1"}).json()["id"], script_of(user)
-    place = script.post(f"/api/v1/visits/{visit}/uploads?name=v.mp4&person=parent", headers={"Upload-Length": "4"})[
-        "Location"
-    ]
-    for piece in (b"01", b"23"):
+    place = script.post(
+        f"/api/v1/visits/{visit}/uploads?name=v.mp4&person=parent", headers={"Upload-Length": str(len(clip))}
+    )["Location"]
+    for piece in (clip[:9], clip[9:]):
         script.patch(
             place,
             piece,
@@ -100,7 +100,7 @@ def test_an_upload_resumes_and_is_then_tracked_and_a_coding_comes_back(call, stu
 
     [listed] = call("get", f"/visits/{visit}/recordings").json()
     assert (listed["name"], listed["person"], listed["tracking"]) == ("v.mp4", "parent", "Waiting its turn")
-    assert call("get", f"/recordings/{Recording.objects.get().pk}/original").getvalue() == b"0123"
+    assert call("get", f"/recordings/{Recording.objects.get().pk}/original").getvalue() == clip
     [coding] = call("get", f"/visits/{visit}/codings").json()
     assert (coding["coder"], coding["role"], coding["versions"]) == ("A", "primary", [saved["version"]])
     assert call("get", f"/coding-versions/{saved['version']['id']}").text == "onset_ms,offset_ms,code\n0,9,at\n"
@@ -130,3 +130,15 @@ def test_the_reference_lists_every_operation(client, user):
     paths = client.get("/api/openapi.json").json()["paths"]
 
     assert client.get("/api/").text.count('class="operation"') == sum(map(len, paths.values())) > 20
+
+
+def test_a_coding_in_other_codes_needs_choices_and_can_be_fetched_for_another_program(call, study, user):
+    visit, script = call("post", f"/studies/{study.pk}/visits", {"dyad": "d1"}).json()["id"], script_of(user)
+
+    def send(**more):
+        return script.post(f"/api/v1/visits/{visit}/codings", {"file": csv_file("0,9,mum")} | more).json()
+
+    assert send()["detail"].endswith("Settle it in choices, under “codes”.")
+    assert "extra inputs" in send(choices='{"code": {}}')["detail"]
+    version = send(choices='{"codes": {"Mum": "at"}}')["version"]["id"]
+    assert b">at</ANNOTATION_VALUE>" in call("get", f"/coding-versions/{version}?form=elan").content

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from studies.jobs.attempt import work_off
 from studies.labs.models import Event
-from tests.site.builders import add_visit, analyse, browser_of, csv_file, partner, script_of, trail
+from tests.site.builders import add_visit, analyse, browser_of, partner, script_of, trail, upload_coding
 from tests.support import rows_of
 
 
@@ -35,9 +35,7 @@ def test_the_family_s_lab_learns_who_watched_downloaded_and_changed_what(client,
     script_of(guest).get(f"/api/v1/recordings/{video.pk}/video")
     monkeypatch.setattr("studies.labs.audit.ONE_SITTING", timedelta(0))
     browser.get(f"/tracks/{video.tracks.get().pk}/0/")
-    browser.post(
-        f"/visits/{visit.pk}/codings/", {"coding": csv_file("0,9,at"), "person": "infant", "role": "reliability"}
-    )
+    upload_coding(browser, visit, "0,9,at", role="reliability")
     browser.get(f"/coding-versions/{visit.entries.get().human_id}.csv")
     browser.get(f"/runs/{run.pk}/files/subjects.csv")
     client.get(f"/recordings/{video.pk}/original")

@@ -1,19 +1,16 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
+
 from studies.catalog.models import Dyad, Visit
 from studies.coding.models import Coding, Scheme
-from tests.site.builders import add_visit, browser_of, csv_file, member, partner
-
-
-def upload(client, visit, rows, **fields):
-    data = {"coding": csv_file(rows), "person": "infant"} | fields
-    return client.post(f"/visits/{visit.pk}/codings/", data, follow=True).text
+from tests.site.builders import add_visit, browser_of, csv_file, member, partner, upload_coding
 
 
 def test_a_new_upload_is_a_new_version_and_a_bad_one_changes_nothing(client, study):
     visit = add_visit(study, "d1")
     for rows in ("0,100,at", "0,100,at", "0,200,away"):
-        upload(client, visit, rows)
+        upload_coding(client, visit, rows)
 
-    assert "d1.csv, row 2: the offset &#x27;x&#x27; is not a time" in upload(client, visit, "0,x,at")
+    assert "d1.csv, row 2: the offset &#x27;x&#x27; is not a time" in upload_coding(client, visit, "0,x,at")
     first, second = Coding.objects.get().versions.all()
     assert second.intervals == [(0, 200, "away")]
     assert client.get(f"/coding-versions/{first.pk}.csv").text == "onset_ms,offset_ms,code\n0,100,at\n"
@@ -21,9 +18,9 @@ def test_a_new_upload_is_a_new_version_and_a_bad_one_changes_nothing(client, stu
 
 def test_another_coder_s_primary_puts_the_first_in_the_bin_and_that_can_be_undone(client, study):
     visit = add_visit(study, "d1")
-    upload(client, visit, "0,100,at", coder_name="A")
+    upload_coding(client, visit, "0,100,at", coder_name="A")
 
-    assert "takes the place of “Primary · A”" in upload(client, visit, "0,100,away", coder_name="B")
+    assert "takes the place of “Primary · A”" in upload_coding(client, visit, "0,100,away", coder_name="B")
     assert Coding.objects.in_use().get().coder_name == "B"
     client.post(f"/restore/coding/{Coding.objects.get(coder_name='A').pk}/")
     assert (Coding.objects.in_use().get().coder_name, Coding.objects.count()) == ("A", 2)
@@ -31,11 +28,11 @@ def test_another_coder_s_primary_puts_the_first_in_the_bin_and_that_can_be_undon
 
 def test_a_study_s_own_codes_are_accepted_and_cannot_be_dropped_once_used(client, study):
     visit, url = add_visit(study, "d1"), f"/studies/{study.pk}/codes/"
-    assert "is not one of the study" in upload(client, visit, "0,100,Mum")
+    assert "is not one of the study" in upload_coding(client, visit, "0,100,Mum")
     assert "cannot count as both" in client.post(url, {"at": "mum", "away": "Mum"}).text
 
     client.post(url, {"at": "at, Mum", "away": "toy"})
-    upload(client, visit, "0,100,MUM")
+    upload_coding(client, visit, "0,100,MUM")
 
     assert "“mum” is used in a stored coding" in client.post(url, {"at": "at", "away": "toy"}).text
     assert Scheme.meanings_in(study) == {"at": "at", "mum": "at", "toy": "away"}
@@ -45,7 +42,10 @@ def test_adding_a_visit_needs_consent_and_a_sound_coding(client, study):
     url, given = f"/studies/{study.pk}/visits/", {"pseudonym": "d1", "label": "1", "person": "infant"}
 
     assert "consent" in client.post(url, given).json()["errors"][0]
-    assert client.post(url, given | {"consent": "analysis", "coding": csv_file("5,1,at")}).status_code == 400
+    assert (
+        client.post(url, given | {"consent": "analysis", "coding": SimpleUploadedFile("a.txt", b"no")}).status_code
+        == 400
+    )
     assert not Dyad.objects.exists()
 
     client.post(url, given | {"consent": "analysis", "coding": csv_file("1,5,at")})
@@ -56,13 +56,13 @@ def test_adding_a_visit_needs_consent_and_a_sound_coding(client, study):
 
 def test_a_partner_lab_adds_codings_and_cannot_replace_the_family_s_lab_s(client, study):
     visit, south = add_visit(study, "d1", consent="shared"), browser_of(partner(study))
-    upload(south, visit, "0,100,away", coder_name="A")
-    upload(client, visit, "0,100,at", coder_name="A")
+    upload_coding(south, visit, "0,100,away", coder_name="A")
+    upload_coding(client, visit, "0,100,at", coder_name="A")
     theirs, ours = Coding.objects.order_by("pk")
 
-    assert "only they or North can replace it" in upload(south, visit, "0,200,away", coder_name="A")
+    assert "only they or North can replace it" in upload_coding(south, visit, "0,200,away", coder_name="A")
     assert "only they or North can replace it" in south.post(f"/restore/coding/{theirs.pk}/", follow=True).text
-    upload(south, visit, "0,300,away", role="reliability")
+    upload_coding(south, visit, "0,300,away", role="reliability")
 
     assert [(str(each.lab), each.role) for each in Coding.objects.in_use()] == [
         ("North", "primary"),
@@ -78,7 +78,7 @@ def test_a_coder_sees_an_assignment_until_it_is_handed_in_and_displaces_nobody(c
         client.post(f"/visits/{visit.pk}/assign/", {"coder": who.memberships.get().pk, "person": "infant"})
     page, theirs = visit.assignments.get().coder_url, browser_of(coder)
     queue = theirs.get("/", follow=True).text
-    upload(client, visit, "0,100,at")
+    upload_coding(client, visit, "0,100,at")
 
     assert ("d1, visit 1" in queue, "d2" in queue) == (True, False)
     assert "is before the onset" in theirs.post(page, {"coding": csv_file("9,1,at")}).text

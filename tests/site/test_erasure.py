@@ -17,13 +17,13 @@ from studies.analysis.models import CalibrationPerson, CalibrationSet, Model, Re
 from studies.analysis.runs import start_run
 from studies.catalog.files import store_written
 from studies.catalog.models import Dyad, Upload
-from studies.coding.importing import import_folder
+from studies.coding.imports.folder import import_folder
 from studies.coding.models import save_coding
 from studies.jobs.attempt import Attempt, work_off
 from studies.jobs.models import Job
 from studies.privacy.erasure import erase_due
 from studies.privacy.leftovers import clear_leftovers
-from tests.site.builders import add_visit, analyse, files_of, finish, left_out, load_set, member
+from tests.site.builders import add_visit, analyse, csv_file, files_of, finish, left_out, load_set, member
 from tests.site.test_angles import table, upload
 from tests.support import rows_of
 
@@ -69,6 +69,7 @@ def test_after_erasure_a_search_of_all_rows_and_files_finds_only_what_is_kept(cl
     visit.episodes.create(name="their-episode", onset_ms=0, offset_ms=9)
     visit.assignments.create(person="infant", role="reliability", coder=coder, lab=coded_study.owner)
     visit.uploads.create(user=user, person="infant", file_name="half-sent", size=9).part.write_bytes(b"half")
+    client.post(f"/visits/{visit.pk}/codings/", {"coding": csv_file("0,9,at", "born-in-may.csv"), "person": "infant"})
     run = analyse(coded_study)
     work_off("playback", "tests")
     stored = store_written(lambda file: file.write(b"Quillon"), "reports", "report.pdf")
@@ -76,11 +77,11 @@ def test_after_erasure_a_search_of_all_rows_and_files_finds_only_what_is_kept(cl
     store_written(lambda file: file.write(b"of a killed worker"), f"runs/{run.pk}", "model.npz")
     published, sha256 = files_of(run), visit.recordings.get().sha256
     marks = ("child-s-name", "987654321", "born-in-may", "their-episode", "half-sent", sha256)
-    assert len(tables_holding(*marks)) == 4
+    assert len(tables_holding(*marks)) == 5
 
     client.post(f"{visit.dyad.get_absolute_url()}withdraw/")
     let_days_pass(6.9)
-    assert len(all_files() - files_before) == 7
+    assert len(all_files() - files_before) == 9
     let_days_pass(7)
 
     assert all_files() == files_before

@@ -1,13 +1,15 @@
 import pytest
 
+from processing.codings.choices import Choices
 from processing.codings.manifest import read_manifest
+from processing.errors import TableError
 from processing.progress import ignore
-from processing.tables import TableError
 from studies.catalog.models import Dyad, Recording, Study
 from studies.catalog.partners import part_with
-from studies.coding.importing import import_folder
+from studies.coding.imports.folder import import_folder
 from studies.coding.models import Coding, CodingVersion
-from tests.site.builders import csv_file
+from tests.clips import babble, write_clip
+from tests.site.builders import upload_coding
 
 
 @pytest.fixture
@@ -86,8 +88,7 @@ def test_a_manifest_undoes_nothing_that_was_withdrawn_removed_or_replaced_on_the
     first, second, third = Dyad.objects.order_by("pk")
     first.record_consent("withdrawn", user)
     part_with(study, second.lab, user)
-    mine = {"coding": csv_file("0,9,away"), "person": "infant", "coder_name": "Me"}
-    client.post(f"/visits/{third.visits.get().pk}/codings/", mine)
+    upload_coding(client, third.visits.get(), "0,9,away", coder_name="Me")
     Recording.objects.get(visit__dyad=third).put_in_bin(user)
 
     load(rows.format("shared"))
@@ -96,3 +97,32 @@ def test_a_manifest_undoes_nothing_that_was_withdrawn_removed_or_replaced_on_the
     assert list(map(str, study.labs.all())) == ["North"]
     assert [each.coder_name for each in Coding.objects.in_use().order_by("pk")] == ["", "", "Me"]
     assert Recording.objects.in_use().count() == 2
+
+
+def test_a_manifest_brings_cameras_episodes_groups_and_other_programs_codings(tmp_path):
+    room = babble(20, seed=1)
+    write_clip(tmp_path / "baby.mkv", [0, 33, 70, *range(200, 15_000, 500)], sound=room)
+    write_clip(tmp_path / "mum.mkv", range(0, 15_000, 500), sound=room[32_000:])
+    (tmp_path / "frames.txt").write_text("0, left\n1, left\n2, away\n")
+    (tmp_path / "mum.csv").write_text("start,end,code\n1,2,at")
+    (tmp_path / "manifest.csv").write_text(
+        "dyad,lab,video,coding,person,coder,unit,offset,episodes_s,group_risk,region\n"
+        "d1,North,baby.mkv,frames.txt,,A. Earlier,,,play 0-5; still 5-9,High\n"
+        "d1,North,mum.mkv,mum.csv,parent,,s,sound\n"
+        'd2,North,baby.mkv,,infant,,,,,high,"0,0,.5,1"\nd2,North,baby.mkv,,parent,,,,,,".5,0,.5,1"\n'
+    )
+
+    for _ in range(2):
+        study, notes = import_folder(
+            tmp_path, read_manifest(tmp_path), ignore, lambda row: Choices(codes={"left": "at"})
+        )
+
+    first, second = study.visits.all()
+    assert [(each.coder_name, each.versions.get().intervals) for each in first.codings.all()] == [
+        ("A. Earlier", [(0, 70, "at"), (70, 200, "away")]),
+        ("", [(3000, 4000, "at")]),
+    ]
+    assert "by the sound, its offset is 2000 ms" in notes[0]
+    assert list(first.episodes.values_list("name", "offset_ms")) == [("play", 5000), ("still", 9000)]
+    assert first.levels(study.grouping_fields.all()) == second.levels(study.grouping_fields.all()) == {"risk": "High"}
+    assert [len(set(second.recordings.values_list(name))) for name in ("video", "region")] == [1, 2]

@@ -52,6 +52,9 @@ def test_markup_in_any_name_stays_text_on_every_page_and_in_the_audit_trail(clie
     client.post(f"/visits/{visit.pk}/assign/", {"coder": user.memberships.get().pk, "person": "infant"})
     coding = {"coding": csv_file("0,9,at", MARKUP + "x"), "person": "infant", "coder_name": MARKUP}
     answers = [client.post(f"/visits/{visit.pk}/codings/", coding, follow=True)]
+    answers.append(client.get(f"{url}import/"))
+    chosen = {"import": "", "person": "infant", "coder_name": MARKUP, "save_as": MARKUP}
+    answers.append(client.post(answers[0].request["PATH_INFO"], chosen, follow=True))
     answers.append(client.post(f"/delete/coding/{visit.codings.get().pk}/", follow=True))
     answers.append(client.post("/tokens/", {"name": MARKUP}))
     for address in (f"{lab}/invite/", f"{url}labs/invite/"):

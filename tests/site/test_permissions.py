@@ -4,6 +4,7 @@ The family belongs to the lab North. South is a partner, and coordinates the stu
 """
 
 import io
+import json
 import zipfile
 from base64 import b64encode
 from dataclasses import dataclass, field
@@ -44,6 +45,7 @@ OWN_EDITORS =    rule("AR/V",     "AR/Varv",   "AR/Varv",   "")
 CHANGE_VIDEO =   rule("AR/V",     "AR/V",      "AR/Varv",   "")
 PURGE_VIDEO =    rule("A/RV",     "A/RV",      "A/RV",      "")
 CODE =           rule("AR/V",     "AR/Varv",   "ARar/Vv",   "")
+OWN_PREVIEW =    rule("AR",       "AR",        "AR",        "")
 OWN_UPLOAD =     rule("R",        "R",         "R",         "")
 OWN_ASSIGNEE =   rule("C",        "C",         "C",         "")
 OTHER_ASSIGNEE = rule("",         "",          "c",         "")
@@ -77,6 +79,17 @@ def as_json(**data):
 NEW_UPLOAD = {"Upload-Length": "9", "Upload-Metadata": f"filename dg==,person {b64encode(b'infant').decode()}"}
 PIECE = {"data": b"0", "content_type": "application/offset+octet-stream", "headers": {"Upload-Offset": "0"}}
 NEW_SET = {"data": {"name": "n", "consent": "pending", "listing": '[["a", 9]]'}}
+ARCHIVE_ROW = {
+    "path": "n.mp4",
+    "fingerprint": "n",
+    "kind": "video",
+    "dyad": "n",
+    "visit": "1",
+    "person": "infant",
+    "consent": "pending",
+}
+CODING_ROW = json.dumps(ARCHIVE_ROW | {"kind": "coding", "role": "reliability"})
+WITH_FILE = {"api:add_coding": ("file", {"role": "reliability"}), "archive_coding": ("coding", {"row": CODING_ROW})}
 TABLE = [
     *rows("get", "studies labs tokens assignments calibration_sets api_docs api_description", ANYONE),
     *rows("get", "api:me api:list_studies api:list_dyads api:openapi-json", ANYONE),
@@ -89,6 +102,8 @@ TABLE = [
     *rows("get", "lab", rule("ARVC")),
     *rows("get", "dyads", LAB_READERS),
     *rows("get", "bin withdrawn", LAB_EDITORS),
+    *rows("get", "download_choices", rule("AR")),
+    *rows("post", "delete restore", rule("AR"), kind="choices", pk="choices_id"),
     *rows("get", "trail trail_table", LAB_ADMINS),
     *rows("post", "invite_person require_two_factor", LAB_ADMINS),
     *rows("post", "cancel_invitation", rule("A")),
@@ -100,6 +115,9 @@ TABLE = [
     *rows("get", "api:get_results api:list_reports api:get_report", STUDY_READERS),
     *rows("post", "add_visit", STUDY_EDITORS, {"data": {"pseudonym": "n", "label": "1", "consent": "pending"}}),
     *rows("post", "api:add_visit", STUDY_EDITORS, as_json(dyad="n")),
+    *rows("get", "archive", STUDY_EDITORS),
+    *rows("post", "archive_propose", STUDY_EDITORS, {"data": {"files": json.dumps([ARCHIVE_ROW | {"size": 9}])}}),
+    *rows("post", "archive_visits", STUDY_EDITORS, {"data": {"rows": json.dumps([ARCHIVE_ROW])}}),
     *rows("post", "start_run repeat_run cancel_run", STUDY_EDITORS),
     *rows("post", "api:start_run api:repeat_run api:cancel_run", STUDY_EDITORS, as_json(seed=1)),
     *rows("post", "edit_scheme add_grouping edit_grouping", DESIGNERS),
@@ -123,7 +141,15 @@ TABLE = [
     *rows("get", "assignment play_assigned", OWN_ASSIGNEE),
     *rows("get", "assignment play_assigned", OTHER_ASSIGNEE, assignment_id="other_assignment_id"),
     *rows("get", "play_assigned", NOBODY, recording_id="other_recording_id"),
+    *rows("get", "export_coding", NUMBERS),
+    *rows("get", "preview", OWN_PREVIEW),
+    *rows("post", "preview discard_upload", OWN_PREVIEW),
+    *rows("post", "archive_video", OWN_EDITORS, {"data": {"row": json.dumps(ARCHIVE_ROW)}}),
+    *rows("post", "archive_coding", OWN_EDITORS),
     # Its video
+    *rows("get", "frames", PICTURES),
+    *rows("get", "line_up", CHANGE_VIDEO, recording_id="second_recording_id"),
+    *rows("post", "split_recording", CHANGE_VIDEO),
     *rows("get", "play track_frames track_chunk trace_data trace_table api:get_playback", PICTURES),
     *rows("get", "api:list_recordings", LIST_PICTURES),
     *rows("get", "original api:get_original", CHANGE_VIDEO),
@@ -197,6 +223,8 @@ def world(films, calibration_folder):
     run = analyse(study, method="paper")
     binned = add_visit(study, "the-family", video=films[3].video, lab="North").recordings.last()
     binned.put_in_bin(people["A"])
+    second = add_visit(study, "the-family", video=films[2].video, person="parent", lab="North").recordings.last()
+    browser_of(people["A"]).post(f"/visits/{visit.pk}/codings/", {"coding": csv_file("0,9,at"), "person": "infant"})
     visit.recordings.update(file_name="child-s-name.mp4")
     Track.objects.filter(recording=recording).update(portrait="PORTRAIT")
 
@@ -237,6 +265,9 @@ def world(films, calibration_folder):
         "recording_id": recording.pk,
         "other_recording_id": other.pk,
         "binned_recording_id": binned.pk,
+        "second_recording_id": second.pk,
+        "coding_upload_id": visit.coding_uploads.get().pk,
+        "choices_id": north.saved_choices.create(name="ours", values={}).pk,
         "track_id": recording.tracks.get().pk,
         "coding_id": coding.pk,
         "version_id": coding.versions.get().pk,
@@ -250,7 +281,7 @@ def world(films, calibration_folder):
         "waiting_set_id": waiting.pk,
         "set_upload_id": waiting.uploads.create(user=people["R"], size=9).pk,
     }
-    values |= {"chunk": 0, "topic": "infant", "chart": "subjects", "name": "all.zip", "kind": "dyad"}
+    values |= {"chunk": 0, "topic": "infant", "chart": "subjects", "name": "all.zip", "kind": "dyad", "form": "boris"}
     return people, values, [visit.dyad, entry.subject.person]
 
 
@@ -258,7 +289,8 @@ def attempt(client, row, values):
     """The answer and its text. Whatever the request changed is undone."""
     given = values | {key: values.get(value, value) for key, value in row.values.items()}
     url = reverse(row.name, kwargs={key: given[key] for key in ADDRESSES[row.name][1]})
-    send = {"data": {"file": csv_file("0,9,at"), "role": "reliability"}} if row.name == "api:add_coding" else row.send
+    field, more = WITH_FILE.get(row.name, (None, None))
+    send = {"data": {field: csv_file("0,9,at")} | more} if field else row.send
     with transaction.atomic():
         answer = getattr(client, row.method)(url, **send)
         content = answer.getvalue()

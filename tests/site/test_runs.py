@@ -3,7 +3,6 @@ import json
 import pytest
 
 from processing.codings.intervals import MEANINGS
-from processing.codings.plain import read_plain
 from processing.demo.film import pictures, room, write_film
 from processing.gaze.settings import Settings
 from studies.analysis.models import Run, Track
@@ -12,7 +11,7 @@ from studies.catalog.models import Recording
 from studies.coding.models import Scheme
 from studies.jobs.models import Job
 from tests.site.builders import FLIPPED, add_visit, analyse, code, files_of, finish, left_out
-from tests.support import rows_of
+from tests.support import imported, rows_of
 
 D0 = "codings/North/d0/1-infant.csv"
 
@@ -61,7 +60,7 @@ def test_uncoded_visits_come_back_coded_by_a_model_of_all_coded_dyads(coded_stud
     run = analyse(coded_study)
 
     files = files_of(run)
-    coding = read_plain(files["codings/North/new/1-infant.csv"], "", MEANINGS).intervals
+    coding = imported(files["codings/North/new/1-infant.csv"]).intervals
     assert {interval.code for interval in coding} == set(MEANINGS)
     assert [0, *(interval.offset_ms for interval in coding)] == [*(interval.onset_ms for interval in coding), 14000]
     assert sorted(map(str, run.models.get().dyads.all())) == list(kappas(run)) == ["d0", "d1", "d2"]

@@ -1,4 +1,5 @@
 from base64 import b64encode
+from pathlib import Path
 
 import pytest
 
@@ -23,22 +24,32 @@ def send(client, url, offset, data):
     return client.patch(url, data, "application/offset+octet-stream", headers={"Upload-Offset": str(offset)})
 
 
-def test_a_broken_upload_resumes_and_a_repeated_piece_changes_nothing(client, begin):
-    url = begin(10, "../../outside.mp4")["Location"]
-    send(client, url, 0, b"0123")
+def test_a_broken_upload_resumes_and_a_repeated_piece_changes_nothing(client, begin, clip):
+    url = begin(len(clip), "../../outside.mp4")["Location"]
+    send(client, url, 0, clip[:4])
 
-    assert send(client, url, 0, b"0123").status_code == 409
+    assert send(client, url, 0, clip[:4]).status_code == 409
     assert client.head(url)["Upload-Offset"] == "4"
     assert not Recording.objects.exists()
-    assert send(client, url, 4, b"456789").status_code == 204
-    assert send(client, url, 4, b"456789").status_code == 409
+    assert send(client, url, 4, clip[4:]).status_code == 204
+    assert send(client, url, 4, clip[4:]).status_code == 409
 
     recording = Recording.objects.get()
     assert client.head(url)["Track-Location"] == f"/recordings/{recording.pk}/track/"
     assert recording.video.name.startswith(f"{recording.visit.dyad.prefix}/")
     assert "outside" not in recording.video.name
     with recording.video.open() as video:
-        assert video.read() == b"0123456789"
+        assert video.read() == clip
+    send(client, begin(len(clip), "again.mp4")["Location"], 0, clip)
+    assert Recording.objects.count() == len(list(Path(recording.video.path).parent.glob("*-video"))) == 1
+
+
+def test_a_file_that_is_not_a_video_is_refused_by_name_and_not_kept(client, begin, settings):
+    answer = send(client, begin(9, "notes.mp4")["Location"], 0, b"not video")
+
+    assert (answer.status_code, answer.text[:30]) == (422, "notes.mp4: this is not a video")
+    assert not Recording.objects.exists()
+    assert [path.name for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()] in ([], ["uploads.lock"])
 
 
 @pytest.mark.parametrize(("size", "status", "why"), [(0, 400, "empty"), (10**12, 413, "50 GB"), ("many", 400, "size")])

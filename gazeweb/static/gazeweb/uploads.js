@@ -1,5 +1,6 @@
 // Sends files in pieces. An upload that breaks off goes on by itself, or when the same file is chosen again.
 import { byId, element } from "./elements.js";
+import { csrfToken, post } from "./forms.js";
 
 const PIECE_BYTES = 16 * 2 ** 20;
 const RETRY_AFTER_MS = [0, 1000, 3000, 5000, ...Array(30).fill(10000)];
@@ -17,16 +18,17 @@ export async function uploadFile(file, { endpoint, person = "", title }) {
   byId("uploads").append(item);
   underWay += 1;
   try {
-    await send(file, endpoint, person, (share) => {
+    const trackLocation = await sendFile(file, endpoint, person, (share) => {
       bar.value = share;
       state.textContent = `${Math.floor(100 * share)}%`;
     });
+    if (trackLocation) await post(trackLocation); // If this is lost, the next run tracks the video.
     item.remove();
     return true;
   } catch (error) {
     bar.remove();
     state.className = "wrong";
-    state.textContent = `Not uploaded: ${reason(error)}.`;
+    state.textContent = error.message;
     return false;
   } finally {
     underWay -= 1;
@@ -36,18 +38,18 @@ export async function uploadFile(file, { endpoint, person = "", title }) {
 function reason(error) {
   const answer = error.originalResponse;
   if (answer?.getHeader("Tus-Resumable")) return answer.getBody();
-  return "the connection was lost. Fill in the form again in just the same way, and it goes on from where it stopped";
+  return "the connection was lost. Send the same file again in just the same way, and it goes on from where it stopped";
 }
 
-async function send(file, endpoint, person, onProgress) {
-  const headers = { "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value };
+/** Resolves to the address that starts a video's tracking. */
+export function sendFile(file, endpoint, person, onProgress) {
   let trackLocation;
-  await new Promise((onSuccess, onError) => {
+  return new Promise((resolve, reject) => {
     const upload = new tus.Upload(file, {
       endpoint,
-      headers,
-      onSuccess,
-      onError,
+      headers: { "X-CSRFToken": csrfToken() },
+      onSuccess: () => resolve(trackLocation),
+      onError: (error) => reject(new Error(`Not uploaded: ${reason(error)}.`)),
       chunkSize: PIECE_BYTES,
       retryDelays: RETRY_AFTER_MS,
       metadata: { filename: file.name, person },
@@ -68,6 +70,4 @@ async function send(file, endpoint, person, onProgress) {
       upload.start();
     });
   });
-  // If this is lost, the next run tracks the video.
-  if (trackLocation) await fetch(trackLocation, { method: "POST", headers, redirect: "manual" }).catch(() => {});
 }

@@ -1,9 +1,10 @@
 // The review page: joins the player, the drawn mesh and the timelines, and handles the page's forms.
 import { byId } from "./elements.js";
 import { Angles } from "./review/angles.js";
+import { offerControls } from "./review/controls.js";
 import { FaceView } from "./review/face-view.js";
-import { Player } from "./review/player.js";
-import { lanesFor, preciseClock, Timeline } from "./review/timeline.js";
+import { Rig } from "./review/rig.js";
+import { lanesFor, Timeline } from "./review/timeline.js";
 import { TrackData } from "./review/track-data.js";
 import { uploading, uploadFile } from "./uploads.js";
 
@@ -28,38 +29,38 @@ if (byId("review")) await showReview();
 
 async function showReview() {
   const video = byId("video");
-  const track = video && review.track ? await TrackData.load(review.track) : null;
+  const [rig, track] = await Promise.all([video && Rig.of([video]), video && review.track && TrackData.load(review.track)]);
   const angles = track && review.trace ? await Angles.load(review.trace) : null;
   if (angles) byId("outside-share").textContent = angles.outsideSentence;
-  const lanes = [...lanesFor(review.lanes, track, review.offsetMs), ...(angles?.lanes(track, review.offsetMs) ?? [])];
-  const videoEnd = review.offsetMs + (track?.edges.at(-1) ?? review.durationMs ?? 0);
-  const player = video && new Player(video, track);
-  const timeline = new Timeline(byId("timeline"), lanes, videoEnd, (ms) => player?.seek(ms - review.offsetMs));
-  if (!player) return;
+  const offsetMs = rig?.frames.offsetMs;
+  const lanes = [...lanesFor(review.lanes, review.episodes, track, offsetMs), ...(angles?.lanes(track, offsetMs) ?? [])];
+  const timeline = new Timeline(byId("timeline"), lanes, rig?.frames.endMs ?? 0, (ms) => rig?.seek(ms));
+  if (!rig) return;
 
   const face = track && new FaceView(video, track, angles);
-  player.onFrame(({ timeMs, middleMs, frame }) => {
-    timeline.moveTo(middleMs + review.offsetMs);
-    byId("position").value = preciseClock(timeMs + review.offsetMs) + (track ? ` · frame ${frame}` : "");
-    for (const input of document.querySelectorAll("#review [name=time_ms]")) input.value = timeMs;
-    face?.show(frame);
+  rig.addEventListener("frame", () => {
+    timeline.moveTo(rig.frames.middle(rig.frame));
+    for (const input of document.querySelectorAll("#review [name=time_ms]")) input.value = rig.frames.edges[rig.frame];
+    face?.show(rig.frame);
   });
-  offerPointing(video, player);
+  offerControls(rig);
+  offerPointing(video, rig);
+  rig.seek(Number(new URLSearchParams(location.search).get("at") ?? offsetMs));
 }
 
-function offerPointing(video, player) {
+function offerPointing(video, rig) {
   const screen = video.parentElement;
   const setPointing = (on) => {
     screen.classList.toggle("pointing", on);
     byId("pointing-hint").hidden = !on;
   };
   byId("start-pointing")?.addEventListener("click", () => {
-    video.pause();
+    rig.play(0);
     setPointing(true);
   });
   addEventListener("keydown", (event) => event.key === "Escape" && setPointing(false));
   screen.addEventListener("click", (event) => {
-    if (!screen.classList.contains("pointing")) return player.toggle();
+    if (!screen.classList.contains("pointing")) return rig.toggle();
     // The picture is centred in the element, with bars where its shape differs.
     const box = video.getBoundingClientRect();
     const scale = Math.min(box.width / video.videoWidth, box.height / video.videoHeight);

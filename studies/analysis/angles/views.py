@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -14,6 +16,7 @@ from studies.analysis.models import CalibrationPerson, CalibrationSet, Calibrati
 from studies.analysis.tracks import current_track
 from studies.analysis.views import under_way
 from studies.catalog import tus
+from studies.catalog.files import store
 from studies.catalog.models import Recording
 from studies.jobs.queueing import enqueue
 from studies.labs.access import Request, to_edit
@@ -52,14 +55,14 @@ def continue_upload(request: Request, set_upload_id: str) -> HttpResponse:
     upload = get_object_or_404(CalibrationUpload, user=request.user, calibration__in=sets, pk=set_upload_id)
 
     @transaction.atomic
-    def complete(stored: str) -> None:
+    def complete(path: Path) -> None:
         calibration = upload.calibration
-        calibration.bundle = stored
+        calibration.bundle = store(path, upload.prefix, "bundle")
         calibration.import_job = enqueue(IMPORT, owner=calibration.prefix, calibration_id=calibration.pk)
         calibration.save(update_fields=["bundle", "import_job"])
         calibration.record(Action.UPLOAD, request.user)
 
-    return tus.go_on(request, upload, "bundle", complete)
+    return tus.go_on(request, upload, complete)
 
 
 @require_POST

@@ -7,8 +7,9 @@ from django.db import transaction
 from django.db.models import prefetch_related_objects
 
 from processing.codings.intervals import Gaze
+from processing.codings.settling import OVERHANG_MS
 from processing.errors import InputError
-from processing.wording import clock
+from processing.wording import clock, sentence
 from studies.analysis.models import Entry, Run
 from studies.analysis.progress import LEARNING
 from studies.analysis.runs import consent_obstacle
@@ -19,7 +20,6 @@ from studies.jobs.models import Job
 from studies.jobs.queueing import enqueue
 
 FEWEST_CODED_DYADS = 2
-OVERHANG_MS = 2000  # by which a coding may outlast its video without remark
 FOLD = "studies.analysis.tasks.folds.fold"
 
 
@@ -87,7 +87,7 @@ def check(entry: Entry) -> set[Gaze]:
     """Note what looks amiss in an entry. Returns which of at and away its coder used on usable frames."""
     with opened(entry) as clip:
         codes = set(human_codes(entry, clip)[clip.track.usable].tolist()) & {Gaze.AT, Gaze.AWAY}
-        notes = []
+        notes = [sentence(note)] if (note := track_of(entry).recording.note) else []
         if entry.neutral_ms is not None and clip.neutral_frame is None:
             notes.append("The eyes cannot be seen at the chosen neutral frame, so the neutral was found automatically.")
         video_ms = clip.track.end_ms + entry.offset_ms

@@ -7,6 +7,7 @@ from processing.tracking.states import State
 from processing.tracking.target import Candidate, Pointer, Region, WhichFaceError
 from processing.tracking.track import Track as TrackFile
 from processing.tracking.tracker import track_video
+from processing.video.reader import Video
 from studies.analysis.models import Track
 from studies.catalog.files import local_copy, scratch_file, store
 from studies.catalog.recordings import ensure_checksum
@@ -19,7 +20,9 @@ def track(attempt: Attempt, track_id: int) -> None:
     region = Region.parse(settings["region"]) if settings["region"] else None
     pointer = Pointer(**settings["pointer"]) if settings["pointer"] else None
     ensure_checksum(row.recording)
-    with local_copy(row.recording.video) as video, scratch_file(prefix) as out:
+    with local_copy(row.recording.video) as path, scratch_file(prefix) as out:
+        video = Video(path)
+        row.recording.twins().update(note=video.cut_short)
         try:
             portrait = track_video(video, out, region=region, pointer=pointer, on_progress=attempt.report)
         except WhichFaceError as error:

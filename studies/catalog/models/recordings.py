@@ -4,7 +4,7 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.urls import reverse
 
 from studies.catalog.models.binning import BinQuerySet
@@ -38,14 +38,25 @@ class Recording(PartOfVisit):
     file_name = models.CharField(max_length=255)  # as the user had it; only ever shown, never opened
     video = models.FileField(max_length=200)
     sha256 = models.CharField(max_length=64, blank=True)
+    fingerprint = models.CharField(max_length=64, blank=True)
+    camera = models.CharField(max_length=40, blank=True)  # what the lab calls it
     offset_ms = models.IntegerField(default=0)  # the visit's time at the video's first frame
+    offset_chosen = models.BooleanField(
+        default=False
+    )  # by a person or a manifest, so that the sound does not change it
+    sound_with = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    sound_offset_ms = models.IntegerField(null=True)  # that video's time at this one's first frame
+    sound_confidence = models.FloatField(null=True)
     region = models.CharField(max_length=80, blank=True)
     pointer = models.JSONField(null=True, blank=True)
     neutral_ms = models.IntegerField(null=True, blank=True)  # on the visit's clock
-    manifest_values = models.JSONField(null=True, blank=True)  # what the last import said, if it came from a folder
+    manifest_values = models.JSONField(null=True, blank=True)  # what the last import said
+    from_folder = models.BooleanField(default=False)  # Then `analyze` deletes it when it leaves the manifest.
 
     playback = models.FileField(max_length=200, blank=True)
     playback_job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
+    frame_times = models.FileField(max_length=200, blank=True)
+    note = models.TextField(blank=True)  # such as that the file is cut short
     duration_ms = models.PositiveIntegerField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -67,6 +78,20 @@ class Recording(PartOfVisit):
     @property
     def description(self) -> str:
         return f"{self}, of the {self.person} in visit {self.visit.label} of {self.visit.study}"
+
+    def twins(self) -> RecordingQuerySet:
+        """This one, and any that follows someone else in the same video."""
+        return Recording.objects.filter(visit=self.visit_id, video=self.video.name)
+
+    def first_camera(self) -> "Recording | None":
+        """The visit's first video, which the others are lined up with. None if that is this one."""
+        first = Recording.objects.in_use().filter(visit=self.visit_id).order_by("pk").first()
+        return first if first and first.video.name != self.video.name else None
+
+    def set_offset(self, offset_ms: int) -> None:
+        """A chosen neutral stays on its frame."""
+        neutral_ms = F("neutral_ms") + offset_ms - F("offset_ms")
+        self.twins().update(offset_ms=offset_ms, offset_chosen=True, neutral_ms=neutral_ms)
 
     def watched_by(self, user: User) -> None:
         audit.once_a_sitting(self.visit.dyad, Action.WATCH, user, self.description)
@@ -111,7 +136,7 @@ class Upload(Transfer):
     visit = models.ForeignKey(Visit, models.CASCADE, related_name="uploads")
     person = models.CharField(max_length=10, choices=Person)
     file_name = models.CharField(max_length=255)
-    recording = models.OneToOneField(Recording, models.CASCADE, null=True, related_name="+")
+    recording = models.ForeignKey(Recording, models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:
         return self.file_name

@@ -13,8 +13,6 @@ from studies.labs import audit
 from studies.labs.models import Action, Lab, User
 from studies.labs.roles import EDITORS, READERS
 
-OLDEST_DAYS = 120 * 365
-
 
 class Person(models.TextChoices):
     INFANT = "infant"
@@ -66,6 +64,7 @@ class Visit(Binnable):
     label = models.CharField(max_length=40, default="1")
     age_days = models.PositiveIntegerField(null=True, blank=True)  # the infant's
     groups = models.JSONField(default=dict)  # for a grouping field's key, one of its levels
+    manifest_values = models.JSONField(null=True, blank=True)  # what the last import said
 
     objects = VisitQuerySet.as_manager()
 
@@ -86,6 +85,11 @@ class Visit(Binnable):
     @property
     def description(self) -> str:
         return f"Visit {self.label} in {self.study}"
+
+    @property
+    def owner(self) -> str:
+        """The owner key of the jobs that work on it."""
+        return f"visit:{self.pk}"
 
     def record(self, action: Action, by: User | None, detail: str = "") -> None:
         audit.about([self.dyad], action, by, detail or self.description)

@@ -1,5 +1,6 @@
 from studies.coding.models.assignments import Assignment
 from studies.coding.models.codings import REFERENCE_ROLES, Coding, CodingRole, CodingVersion, save_coding
+from studies.coding.models.imports import CodingUpload, SavedChoices
 from studies.coding.models.schemes import Scheme, plain_codes
 
 __all__ = [
@@ -7,7 +8,9 @@ __all__ = [
     "Assignment",
     "Coding",
     "CodingRole",
+    "CodingUpload",
     "CodingVersion",
+    "SavedChoices",
     "Scheme",
     "plain_codes",
     "save_coding",

@@ -68,6 +68,23 @@ class Coding(PartOfVisit):
         by = f" by {self.coder_name}" if self.coder_name else ""
         return f"The {self.role} coding{by} of the {self.person} in visit {self.visit.label} of {self.visit.study}"
 
+    def latest(self) -> "CodingVersion":
+        return self.versions.latest("number")
+
+    @transaction.atomic
+    def add_version(self, intervals: Sequence[Interval], by: User | None, **about: object) -> "CodingVersion":
+        """Unless it says what the latest one says. `about` sets its other fields."""
+        lock(self.visit)
+        latest = self.versions.last()
+        if latest and latest.intervals == list(intervals):
+            return latest
+        version = self.versions.create(
+            number=latest.number + 1 if latest else 1, rows=list(intervals), saved_by=by, **about
+        )
+        if self.role != CodingRole.AUTOMATIC:
+            version.record(Action.CODING, by)
+        return version
+
     def rivals(self) -> CodingQuerySet:
         """The codings that this one takes the place of."""
         same = Coding.objects.in_use().filter(visit=self.visit_id, person=self.person, role=self.role)
@@ -141,10 +158,7 @@ def save_coding(
     saved_by: User | None = None,
     **about: object,
 ) -> CodingVersion:
-    """Add a version to this coder's coding, unless it says what the latest one says. `about` sets its other fields.
-
-    `lab` made the coding, and is by default the family's own.
-    """
+    """Add a version to this coder's coding. `lab` made it, and is by default the family's own."""
     lock(visit)
     identity = {"visit": visit, "person": person, "role": role, "coder_name": coder_name, "coder": coder}
     identity["lab"] = lab or visit.dyad.lab
@@ -155,11 +169,4 @@ def save_coding(
         coding.displace_rivals(saved_by)
         coding.save()
     coding.cameras.add(*cameras)
-    latest = coding.versions.last()
-    if latest and latest.intervals == list(intervals):
-        return latest
-    number = latest.number + 1 if latest else 1
-    version = coding.versions.create(number=number, rows=list(intervals), saved_by=saved_by, **about)
-    if role != CodingRole.AUTOMATIC:
-        version.record(Action.CODING, saved_by)
-    return version
+    return coding.add_version(intervals, saved_by, **about)

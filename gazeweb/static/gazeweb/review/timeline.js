@@ -1,19 +1,11 @@
 // Lanes on the visit's clock. A lane has rows of [onset, offset, code] in order, or its own `paths` and `readout`.
 import { element } from "../elements.js";
+import { clock } from "./clock.js";
 import { lastAtOrBefore } from "./search.js";
 import { STATES } from "./track-data.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 21600];
-
-function clock(ms) {
-  const seconds = Math.floor(ms / 1000);
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-}
-
-export function preciseClock(ms) {
-  return ms < 0 ? `−${preciseClock(-ms)}` : `${clock(ms)}.${String(ms % 1000).padStart(3, "0")}`;
-}
 
 function codeAt(rows, ms) {
   const row = rows[lastAtOrBefore(rows.length, (n) => rows[n][0], ms)];
@@ -21,8 +13,12 @@ function codeAt(rows, ms) {
 }
 
 /** The codings, then where the model and its coder differ, then what the tracker saw. */
-export function lanesFor(codings, track, offsetMs) {
+export function lanesFor(codings, episodes, track, offsetMs) {
   const lanes = [...codings];
+  if (episodes.length) {
+    const rows = episodes.map(([onset, offset], n) => [onset, offset, n % 2 ? "odd-episode" : "even-episode"]);
+    lanes.unshift({ label: "Episodes", rows, readout: (ms) => codeAt(episodes, ms) ?? "" });
+  }
   const [human, model] = ["scored", "automatic"].map((kind) => codings.find((lane) => lane.kind === kind)?.rows);
   if (human && model) {
     const edges = [...human, ...model].flatMap((row) => row.slice(0, 2)).sort((a, b) => a - b);
@@ -48,6 +44,7 @@ export class Timeline {
 
   constructor(root, lanes, videoEndMs, onSeek) {
     this.#root = root;
+    root.replaceChildren();
     this.#endMs = Math.max(1, videoEndMs, ...lanes.map((lane) => lane.rows?.at(-1)?.[1] ?? 0));
     this.#addLane("", "ruler", this.#ticks(), onSeek);
     for (const lane of lanes) {

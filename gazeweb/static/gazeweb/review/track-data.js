@@ -1,5 +1,4 @@
 // A track's frame times and states, and its shapes and eye patches, which are fetched a chunk at a time.
-import { lastAtOrBefore } from "./search.js";
 
 export const STATES = ["absent", "usable", "turned", "covered"];
 export const PATCH = { width: 100, height: 30 };
@@ -14,14 +13,6 @@ export class TrackData {
 
   get frames() {
     return this.states.length;
-  }
-
-  frameAt(timeMs) {
-    return Math.max(0, lastAtOrBefore(this.frames, (frame) => this.edges[frame], timeMs));
-  }
-
-  middleOf(frame) {
-    return (this.edges[frame] + this.edges[frame + 1]) / 2;
   }
 
   /** The frame's shape, as x and y in turn, and its eye patch. */
