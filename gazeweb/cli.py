@@ -1,5 +1,6 @@
 """The `gazeweb` command. Imports wait until they are needed, so that `track` starts without Django."""
 
+import gc
 import os
 import signal
 import sys
@@ -25,6 +26,7 @@ def main() -> None:
     # Each core has a worker, and sums that are split over threads would not repeat exactly.
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"))
     os.environ["OPENCV_IO_MAX_IMAGE_PIXELS"] = str(MOST_PHOTO_PIXELS)
+    gc.set_threshold(50_000)  # A long coding is many small rows, which the default would look through again and again.
     for name in ("SIGINT", "SIGTERM"):
         signal.signal(signal.Signals[name], signal.default_int_handler)
     try:

@@ -44,6 +44,8 @@ def without(intervals: Iterable[Interval], spans: Iterable[Sequence[int]]) -> li
             holes[-1][1] = max(holes[-1][1], end)
         else:
             holes.append([start, end])
+    if not holes:
+        return sorted(intervals)
     ends, left = [end for _, end in holes], []
     for onset, offset, code in intervals:
         at = bisect_right(ends, onset)

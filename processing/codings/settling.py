@@ -151,9 +151,10 @@ class Importer:
 
         marks = translated(marks)
         intervals, tangles = untangle(marks)
-        intervals += without(self._uncoded_spans(marks, footage), [mark[:2] for mark in marks])
-        intervals = without(sorted(intervals), [mark[:2] for mark in overrides]) + untangle(translated(overrides))[0]
-        kept = without(sorted(intervals), [(-(10**14), 0)])
+        if spans := self._uncoded_spans(marks, footage):
+            intervals += without(spans, [mark[:2] for mark in marks])
+        intervals = without(intervals, [mark[:2] for mark in overrides]) + untangle(translated(overrides))[0]
+        kept = without(intervals, [(min(intervals, default=[0])[0], 0)])
         return Settled(self.file, kept, doubts + tangles + outside(marks, footage, by_frame=stored.in_frames))
 
     def _uncoded_spans(self, marks: list[Mark], footage: Footage) -> list[Interval]:

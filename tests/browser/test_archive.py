@@ -56,7 +56,7 @@ def test_a_folder_is_proposed_corrected_uploaded_and_read_with_one_set_of_choice
     codings += "FROM coding_coding c JOIN coding_codingversion v ON c.id = coding_id"
     assert sorted(installation.query(codings)) == [
         ("infant", "primary", "AB", '[[3000, 4000, "at"]]'),
-        ("infant", "primary", "family", '[[3000, 5000, "at"]]'),
+        ("infant", "primary", "Coder 1", '[[3000, 5000, "at"]]'),
         ("infant", "reliability", "CD", '[[3000, 5000, "at"]]'),
         ("parent", "primary", "", '[[2100, 2900, "at"]]'),
     ]

@@ -8,9 +8,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
 from urllib.parse import quote, unquote
-from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
-
-from defusedxml import DefusedXmlException, ElementTree
+from xml.etree.ElementTree import Element, ParseError, SubElement, indent, iterparse, tostring
 
 from processing.codings.formats.export import Export
 from processing.codings.formats.stored import CodingFile, Doubt, Level, Mark, Stored, Track
@@ -44,7 +42,7 @@ def tier_tracks(tiers: dict[str, Callable[[], Stored]], *, only_names: bool) -> 
 def read_document(data: bytes, file: str) -> CodingFile:
     try:
         slots, tiers, shifts_ms = parse(data)
-    except (ParseError, DefusedXmlException, ValueError, LookupError) as error:
+    except (ParseError, ValueError, LookupError) as error:
         raise TableError(f"{file}: this is not an ELAN document that can be read ({str(error)[:80]})") from error
     known = {annotation.name: annotation for tier in tiers.values() for annotation in tier}
 
@@ -73,10 +71,12 @@ def read_document(data: bytes, file: str) -> CodingFile:
 
 
 def parse(data: bytes) -> tuple[dict[str, int], dict[str, list[Annotation]], dict[str, int]]:
+    if b"<!DOCTYPE" in data.replace(b"\0", b""):
+        raise ValueError("it has a DOCTYPE, which ELAN does not write")  # That is where entities would be declared.
     slots, shifts_ms, depth = {}, {}, 0
     tiers: dict[str, list[Annotation]] = {}
     annotations: list[Annotation] = []
-    for event, element in ElementTree.iterparse(io.BytesIO(data), ("start", "end")):
+    for event, element in iterparse(io.BytesIO(data), ("start", "end")):
         depth += 1 if event == "start" else -1
         if depth > DEEPEST or (event == "start" and depth == 1 and element.tag != "ANNOTATION_DOCUMENT"):
             raise ValueError("it is nested too deeply" if depth > 1 else "it is some other XML")
