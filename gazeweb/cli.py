@@ -15,6 +15,7 @@ USAGE = """\
 ./run angles TABLE --out DIR [--unseen]           fit and score head and gaze angles on a calibration set
 ./run track VIDEO --out FILE [--region X,Y,W,H]   follow one face through a video
 ./run read_coding FILE [--track NAME]             print another program's coding as plain CSV
+./run agreement FILE FILE                         compare two codings
 ./run reset_password EMAIL [--two-factor]         print a link that sets a new password
 ./run test                                        run the tests
 
@@ -42,7 +43,7 @@ def main() -> None:
 def dispatch(words: list[str]) -> None:
     if words[:1] in (["--help"], ["-h"]):
         print(USAGE)
-    elif words[:1] in (["track"], ["read_coding"]):
+    elif words[:1] in (["track"], ["read_coding"], ["agreement"]):
         import_module(f"gazeweb.commands.{words[0]}").main(words[1:])
     elif not words or words[0].startswith("--port"):
         from gazeweb.commands import serve

@@ -136,6 +136,7 @@ CACHES = {
 # Stored files have no URL. They leave only through views that check who is asking.
 MEDIA_ROOT = HOME / "files"
 FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000  # A scheme has five for each code.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20  # A form may list the names of 100,000 calibration images.
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS, WHITENOISE_AUTOREFRESH = True, False

@@ -3,18 +3,21 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar
 
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.http import content_disposition_header
+from pydantic import TypeAdapter, ValidationError
 
+from processing.codings.choices import first_fault
 from processing.errors import InputError
 from processing.wording import sentence
 
 ROWS_A_PAGE = 50
+M = TypeVar("M")
 
 
 def problems(form: BaseForm) -> list[str]:
@@ -53,6 +56,13 @@ def answering_in_json(view: Callable[..., HttpResponse]) -> Callable[..., HttpRe
             return JsonResponse({"errors": [sentence(error)]}, status=400)
 
     return answer
+
+
+def read_json(kind: type[M], text: str | bytes) -> M:
+    try:
+        return TypeAdapter(kind).validate_json(text)
+    except ValidationError as error:
+        raise InputError(f"the page sent something that cannot be read ({first_fault(error)})") from error
 
 
 def download(content: bytes, name: str, content_type: str = "text/csv; charset=utf-8") -> HttpResponse:

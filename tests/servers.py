@@ -69,9 +69,9 @@ class Installation:
         out, err = process.communicate(timeout=240)
         return subprocess.CompletedProcess(words, process.returncode, out, err)
 
-    def serve(self):
+    def serve(self, port=None):
         """Returns the process and the link that it printed."""
-        port = free_port()
+        port = port or free_port()
         process = self.start("--port", port)
         self.url = f"http://127.0.0.1:{port}"
         return process, re.search(r"https?://\S+", process.stdout.readline() or process.stderr.read())[0]

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,7 +36,7 @@ def in_meanings(intervals: Iterable[Interval], meanings: Mapping[str, str]) -> l
     return [interval._replace(code=meanings[interval.code.casefold()]) for interval in intervals]
 
 
-def without(intervals: Iterable[Interval], spans: Iterable[Sequence[int]]) -> list[Interval]:
+def without(intervals: Iterable[Interval], spans: Iterable[Sequence[Any]]) -> list[Interval]:
     """What is left of the intervals outside these spans, which may overlap."""
     holes: list[list[int]] = []
     for start, end in sorted((span[0], span[1]) for span in spans if span[1] > span[0]):
@@ -54,6 +54,23 @@ def without(intervals: Iterable[Interval], spans: Iterable[Sequence[int]]) -> li
             onset, at = ends[at], at + 1
         left += [Interval(onset, offset, code)] if offset > onset else []
     return sorted(left)
+
+
+def only(intervals: Sequence[Interval], spans: Iterable[Sequence[Any]]) -> list[Interval]:
+    """What is left of the intervals inside these spans."""
+    everything = [Interval(0, intervals[-1].offset_ms, "")] if intervals else []
+    return without(intervals, without(everything, spans))
+
+
+def looks(intervals: Iterable[Interval]) -> list[Interval]:
+    """Unbroken runs of one code."""
+    joined: list[Interval] = []
+    for interval in intervals:
+        if joined and (joined[-1].offset_ms, joined[-1].code) == (interval.onset_ms, interval.code):
+            joined[-1] = Interval(joined[-1].onset_ms, *interval[1:])
+        else:
+            joined.append(interval)
+    return joined
 
 
 def covering(intervals: Sequence[Interval], edges_ms: NDArray[np.int64]) -> NDArray[np.intp]:

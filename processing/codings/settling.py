@@ -42,6 +42,7 @@ class Settled:
     file: str
     intervals: list[Interval]
     doubts: list[Doubt]
+    by_program: bool  # as iCatcher+'s codings are, which no person made
 
     @property
     def notes(self) -> list[str]:
@@ -155,7 +156,9 @@ class Importer:
             intervals += without(spans, [mark[:2] for mark in marks])
         intervals = without(intervals, [mark[:2] for mark in overrides]) + untangle(translated(overrides))[0]
         kept = without(intervals, [(min(intervals, default=[0])[0], 0)])
-        return Settled(self.file, kept, doubts + tangles + outside(marks, footage, by_frame=stored.in_frames))
+        return Settled(
+            self.file, kept, doubts + tangles + outside(marks, footage, by_frame=stored.in_frames), stored.by_program
+        )
 
     def _uncoded_spans(self, marks: list[Mark], footage: Footage) -> list[Interval]:
         if not (code := self.choices.uncoded and self.in_study(self.choices.uncoded)) or not marks:

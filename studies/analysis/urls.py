@@ -1,6 +1,6 @@
 from django.urls import path
 
-from studies.analysis import track_data, views
+from studies.analysis import reviewing, track_data, views
 from studies.analysis.angles import views as angles
 
 urlpatterns = [
@@ -8,6 +8,7 @@ urlpatterns = [
     path("studies/<int:study_id>/runs/", views.start_run, name="start_run"),
     path("runs/<int:run_id>/repeat/", views.repeat_run, name="repeat_run"),
     path("runs/<int:run_id>/cancel/", views.cancel_run, name="cancel_run"),
+    path("entries/<int:entry_id>/review/", reviewing.review, name="review"),
     path("recordings/<int:recording_id>/track/", views.track_recording, name="track_recording"),
     path("recordings/<int:recording_id>/edit/", views.edit_recording, name="edit_recording"),
     path("recordings/<int:recording_id>/split/", views.split_recording, name="split_recording"),

@@ -24,6 +24,10 @@ class VersionOut(Schema):
     id: int
     number: int
     saved_at: datetime
+    independent: bool = Field(
+        description="A person made it without sight of another coding, so it counts for reliability."
+    )
+    assisted: bool = Field(description="It began as a model's coding.")
 
 
 class CodingOut(Schema):

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -16,10 +16,11 @@ from studies.analysis.forms import RunForm
 from studies.analysis.models import CalibrationSet, Run
 from studies.analysis.views import run_again
 from studies.api.base import Given, checked, gives, paged
-from studies.catalog.models import Study
+from studies.catalog.models import Person, Study
 from studies.labs.access import Request, to_edit, to_see
 from studies.reports import downloads, run_page
 from studies.reports.angles import downloads as angle_downloads
+from studies.reports.coders.reliability import reliability_table
 from studies.reports.results import Results
 
 router = Router(tags=["Runs, results and reports"])
@@ -100,6 +101,17 @@ def start_run(request: Request, study_id: int, settings: RunIn) -> Status[Run]:
     form = checked(RunForm(settings.model_dump()))
     require_idle(study)
     return Status(201, runs.start_run(study, Settings(**form.cleaned_data), request.user))
+
+
+@router.get("/studies/{int:study_id}/reliability", openapi_extra=gives("text/csv", "A row for each figure"))
+def get_reliability(
+    request: Request,
+    study_id: int,
+    person: Person = Person.INFANT,
+    tolerance: Literal["100", "250", "500", "1000", "2000"] = "500",
+) -> HttpResponse:
+    """Agreement between coders, for each visit, coder pair and lab. The tolerance is in ms."""
+    return reliability_table(request, study_id)
 
 
 @router.get("/runs/{int:run_id}", response=RunOut)

@@ -14,6 +14,7 @@ from studies.api.base import Given, checked, paged
 from studies.catalog.forms import DetailsForm, StudyForm, VisitForm
 from studies.catalog.models import Consent, Dyad, GroupingField, Study, Visit
 from studies.coding.models import Scheme
+from studies.coding.models.codings import blind_visits
 from studies.labs.access import Request, to_edit, to_see, to_use
 from studies.labs.models import Lab, User
 from studies.labs.roles import EDITORS
@@ -109,7 +110,11 @@ class VisitOut(Schema):
     groups: dict[str, str | None]
 
     @staticmethod
-    def resolve_groups(visit: Visit) -> dict[str, str | None]:
+    def resolve_groups(visit: Visit, context: dict[str, Any]) -> dict[str, str | None]:
+        if "blind" not in context:
+            context["blind"] = blind_visits(context["request"].user)
+        if visit.pk in context["blind"]:
+            return {}
         return visit.levels(field for field in visit.study.grouping_fields.all() if not field.binned_at)
 
 

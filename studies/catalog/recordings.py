@@ -36,7 +36,7 @@ def show_too(recording: Recording, person: str) -> Recording:
     twin = Recording.objects.get(pk=recording.pk)
     twin.pk, twin._state.adding = None, True
     twin.person, twin.region, twin.pointer, twin.neutral_ms, twin.manifest_values = person, "", None, None, None
-    twin.binned_at = twin.binned_by = None
+    twin.binned_at = twin.binned_by = twin.face = None
     twin.save()
     return twin
 

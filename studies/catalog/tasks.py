@@ -42,5 +42,5 @@ def suggest(first: Recording, recording: Recording, heard: Alignment) -> None:
     twins = recording.twins()
     twins.update(sound_with=first, sound_offset_ms=heard.offset_ms, sound_confidence=heard.confidence)
     theirs = recording.visit.codings.filter(person__in=twins.values("person"), binned_at=None).exclude(role="automatic")
-    if heard.sure and not theirs.exists():
+    if heard.sure and not theirs.exists() and not recording.visit.assignments.filter(revision__gt=0).exists():
         twins.filter(offset_chosen=False, neutral_ms=None).update(offset_ms=first.offset_ms + heard.offset_ms)

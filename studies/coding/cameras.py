@@ -12,7 +12,7 @@ from processing.errors import InputError
 from processing.video.sound import SURE_FROM
 from studies.catalog.models import Recording
 from studies.catalog.recordings import request_playback
-from studies.coding.models import Coding
+from studies.coding.models import Assignment, Coding
 from studies.labs.access import Request, to_edit
 from studies.labs.models import User
 from studies.web import accepted, telling_why
@@ -51,12 +51,13 @@ def line_up_page(request: Request, recording_id: int) -> HttpResponse:
 
 def move(recording: Recording, offset_ms: int, codings: list[Coding], by: User) -> None:
     """The codings stay on the same frames of this video, each as a new version."""
+    if Assignment.objects.in_use().open().filter(visit=recording.visit, revision__gt=0).exists():
+        raise InputError("someone is coding this visit. Line the cameras up when they have handed it in")
     shift_ms = offset_ms - Recording.objects.select_for_update().get(pk=recording.pk).offset_ms
     recording.set_offset(offset_ms)
     for coding in codings if shift_ms else ():
-        shifted = [
-            Interval(onset + shift_ms, offset + shift_ms, code) for onset, offset, code in coding.latest().intervals
-        ]
+        latest = coding.latest()
+        shifted = [Interval(onset + shift_ms, offset + shift_ms, code) for onset, offset, code in latest.intervals]
         if not (kept := without(shifted, [(min(shift_ms, 0), 0)])):
             raise InputError(f"all of “{coding}” would then lie before the first camera starts")
-        coding.add_version(kept, by)
+        coding.add_version(kept, by, independent=latest.independent, assisted=latest.assisted)

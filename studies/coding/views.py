@@ -1,14 +1,13 @@
-from django.contrib import messages
 from django.db import transaction
 from django.http import HttpResponse, JsonResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from processing.wording import sentence
 from studies.catalog.forms import DetailsForm, VisitForm
 from studies.catalog.models import Study, Visit
-from studies.coding.forms import CodingForm, SchemeForm
+from studies.coding.forms import CodingForm
 from studies.coding.imports import intake
 from studies.coding.models import CodingUpload
 from studies.labs.access import Request, to_edit, to_use
@@ -51,13 +50,3 @@ def add_coding(request: Request, visit_id: int) -> HttpResponse:
         with telling_why(request), transaction.atomic():
             return redirect(keep_upload(request, visit, form))
     return redirect(visit)
-
-
-def edit_scheme(request: Request, study_id: int) -> HttpResponse:
-    study = to_use(request, Study.objects, study_id, Study.objects.designed_by)
-    form = SchemeForm(study, request.POST or None)
-    if form.is_valid():
-        form.save()
-        messages.success(request, "The codes are saved. Finished runs keep the meanings that they used.")
-        return redirect(study)
-    return render(request, "coding/scheme.html", {"study": study, "form": form})

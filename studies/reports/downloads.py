@@ -132,12 +132,20 @@ def left_out(results: Results) -> bytes:
 
 def record(results: Results, files: list[str]) -> bytes:
     run = results.run
-    columns = ("pk", "track__recording__sha256", "track__settings", "human__coding__role", "human__number")
+    columns = (
+        "pk",
+        "track__recording__sha256",
+        "track__settings",
+        "human__coding__role",
+        "human__number",
+        "human__assisted",
+    )
     sources = {pk: rest for pk, *rest in run.entries.values_list(*columns)}
     inputs = []
     for entry in results.coded:
-        sha256, tracker, role, version = sources[entry.pk]
+        sha256, tracker, role, version, assisted = sources[entry.pk]
         given = {"video_sha256": sha256, "tracking": json.loads(tracker), "coding": role, "coding_version": version}
+        given["model_assisted"] = bool(assisted)
         times = {"offset_ms": entry.offset_ms, "neutral_ms": entry.neutral_ms, "note": entry.note}
         inputs.append(identity(entry) | given | times)
     about = {

@@ -1,6 +1,6 @@
 """A run's figures, worked out in one place for its page, its charts and its downloads."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -129,7 +129,9 @@ class Results:
         self._everyone = list(run.entries.select_related("visit__dyad__lab"))
         seen = run.entries.visible_to(reader) if reader else run.entries.filter(visit__in=Visit.objects.present())
         # A video's file name may hold a child's name, so it is for the family's own lab.
-        names = dict(seen.values_list("pk", "track__recording__file_name"))
+        about = list(seen.values_list("pk", "track__recording__file_name", "human__coding__role"))
+        names = {pk: name for pk, name, _ in about}
+        self.roles = sorted(Counter(role for *_, role in about if role).items())  # of the codings that it used
         self.entries = [entry for entry in self._everyone if entry.pk in names]
         self.left_out = [
             (entry, names[entry.pk] or "" if not reader or entry.visit.dyad.lab_id in reader.lab_ids() else "")

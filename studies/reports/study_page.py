@@ -10,6 +10,7 @@ from studies.analysis.models import Track
 from studies.catalog.forms import DetailsForm, VisitForm
 from studies.catalog.models import Person, Recording, Study, Visit
 from studies.coding.models import REFERENCE_ROLES, Coding, CodingUpload
+from studies.coding.models.codings import blind_visits
 from studies.labs.access import Request, may_edit, to_see
 from studies.reports.status import Status
 from studies.web import page_of
@@ -27,11 +28,11 @@ def study_page(request: Request, study_id: int) -> HttpResponse:
     listed = visits.select_related("dyad__lab").prefetch_related(videos).prefetch_related(codings)
     listed = listed.prefetch_related(Prefetch("coding_uploads", CodingUpload.objects.visible_to(request.user)))
     page = page_of(request, listed)
-    details = DetailsForm(study)
+    details, blind = DetailsForm(study), blind_visits(request.user)
     rows = [
         (
             visit,
-            list(filter(None, visit.levels(details.groups.values()).values())),
+            [] if visit.pk in blind else list(filter(None, visit.levels(details.groups.values()).values())),
             [*map(Status.of, visit.recordings.all())],
         )
         for visit in page

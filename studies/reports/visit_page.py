@@ -1,5 +1,6 @@
 """A visit's review page: the video with its mesh, the codings as timelines, and the forms that add to them."""
 
+from collections import defaultdict
 from typing import Any
 
 from django.db.models import Prefetch
@@ -15,9 +16,10 @@ from studies.analysis.angles.forms import TraceForm
 from studies.analysis.models import AngleTrace, Entry, Track
 from studies.catalog.forms import DetailsForm, RecordingForm, SplitForm
 from studies.catalog.models import Person, Recording, Study, Visit
-from studies.coding.assigning import AssignForm
 from studies.coding.forms import CodingForm
-from studies.coding.models import Assignment, Coding, CodingUpload, CodingVersion, Scheme
+from studies.coding.models import REFERENCE_ROLES, Assignment, Coding, CodingUpload, CodingVersion, Scheme
+from studies.coding.models.codings import blind_visits
+from studies.coding.room.assigning import AssignForm
 from studies.jobs.models import Job
 from studies.labs.access import Request, may_edit, to_see
 from studies.reports.results import Subject
@@ -46,7 +48,10 @@ def visit_page(request: Request, visit_id: int) -> HttpResponse:
     traces = AngleTrace.objects.visible_to(request.user).select_related("job")
     trace = traces.filter(track=shown.track).first() if shown and shown.track else None
     may_code = Visit.objects.codable_by(request.user).filter(pk=visit_id).exists()
-    details = DetailsForm(visit.study, visit=visit)
+    details, blind = DetailsForm(visit.study, visit=visit), visit.pk in blind_visits(request.user)
+    references = defaultdict(list)
+    for coding in (coding for coding in codings if coding.role in REFERENCE_ROLES):
+        references[coding.person].append(coding)
     review = review_data(visit, shown, [coding for coding in codings if coding.person == person], entry)
     context = {
         "visit": visit,
@@ -54,10 +59,20 @@ def visit_page(request: Request, visit_id: int) -> HttpResponse:
         "own": visit.dyad.lab_id in request.user.lab_ids(),
         "may_code": may_code,
         "deletable": set(human.deletable_by(request.user).values_list("pk", flat=True)),
-        "assignments": Assignment.objects.in_use().open().filter(visit=visit).select_related("coder", "lab"),
+        "assignments": Assignment.objects.in_use()
+        .open()
+        .filter(visit=visit)
+        .select_related("coder", "lab")
+        .defer("start", "stretches"),
         "assign_form": AssignForm(visit) if may_code else None,
-        "details_form": details,
-        "levels": visit.levels(details.groups.values()),
+        "blind": blind,
+        "details_form": None if blind else details,
+        "levels": {} if blind else visit.levels(details.groups.values()),
+        "used": {min(theirs, key=lambda each: REFERENCE_ROLES.index(each.role)).pk for theirs in references.values()},
+        "markable": Coding.objects.markable_by(request.user).filter(visit=visit).exists(),
+        "adjudicable": [
+            each for each in Person.values if sum(c.person == each and c.role != "consensus" for c in codings) > 1
+        ],
         "may_watch": may_watch,
         "may_edit": may_edit(request, Visit.objects, visit_id),
         "statuses": [status for status in statuses if not status.recording.binned_at],

@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from django.contrib.auth.hashers import make_password
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
@@ -68,6 +70,35 @@ def upload_coding(client, visit, rows, **fields):
     fields = {"person": "infant"} | fields
     preview = client.post(f"/visits/{visit.pk}/codings/", {"coding": csv_file(rows)} | fields).url
     return client.post(preview, {"import": ""} | fields, follow=True).text
+
+
+def scheme_form(**meanings):
+    form = {"codes-TOTAL_FORMS": len(meanings), "codes-INITIAL_FORMS": 0, "pass_kappa": 0.7}
+    for number, (name, meaning) in enumerate(meanings.items()):
+        form |= {f"codes-{number}-code": name, f"codes-{number}-meaning": meaning}
+    return form
+
+
+def edit(*rows, layer="looks"):
+    """As the room sends it: these rows take the place of all that lies between the first and the last."""
+    return {"id": str(uuid4()), "patches": [{"layer": layer, "from": rows[0][0], "to": rows[-1][1], "rows": rows}]}
+
+
+def send(client, room, revision, *edits):
+    return client.post(f"{room}draft", {"revision": revision, "edits": edits}, content_type="application/json")
+
+
+def hand_in(client, room, *rows):
+    revision = client.get(f"{room}draft").json()["revision"]
+    if rows:
+        revision = send(client, room, revision, edit(*rows)).json()["revision"]
+    return client.post(f"{room}hand-in/", {"revision": revision}, follow=True).text
+
+
+def assign(client, visit, coder, **fields):
+    """Returns the address of their room."""
+    client.post(f"/visits/{visit.pk}/assign/", {"coder": coder.memberships.get().pk, "person": "infant"} | fields)
+    return visit.assignments.filter(coder=coder).latest("pk").coder_url
 
 
 def load_set(folder, lab):

@@ -2,7 +2,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from studies.catalog.models import Dyad, Visit
 from studies.coding.models import Coding, Scheme
-from tests.site.builders import add_visit, browser_of, csv_file, member, partner, upload_coding
+from tests.site.builders import add_visit, browser_of, csv_file, partner, scheme_form, upload_coding
 
 
 def test_a_new_upload_is_a_new_version_and_a_bad_one_changes_nothing(client, study):
@@ -29,12 +29,12 @@ def test_another_coder_s_primary_puts_the_first_in_the_bin_and_that_can_be_undon
 def test_a_study_s_own_codes_are_accepted_and_cannot_be_dropped_once_used(client, study):
     visit, url = add_visit(study, "d1"), f"/studies/{study.pk}/codes/"
     assert "is not one of the study" in upload_coding(client, visit, "0,100,Mum")
-    assert "cannot count as both" in client.post(url, {"at": "mum", "away": "Mum"}).text
+    assert "“mum” is there twice" in client.post(url, scheme_form(mum="at", Mum="away")).text
 
-    client.post(url, {"at": "at, Mum", "away": "toy"})
+    client.post(url, scheme_form(at="at", Mum="at", toy="away"))
     upload_coding(client, visit, "0,100,MUM")
 
-    assert "“mum” is used in a stored coding" in client.post(url, {"at": "at", "away": "toy"}).text
+    assert "“mum” is used in a stored coding" in client.post(url, scheme_form(at="at", toy="away")).text
     assert Scheme.meanings_in(study) == {"at": "at", "mum": "at", "toy": "away"}
 
 
@@ -69,19 +69,3 @@ def test_a_partner_lab_adds_codings_and_cannot_replace_the_family_s_lab_s(client
         ("South", "reliability"),
     ]
     assert [version.rows for version in ours.versions.all()] == [[[0, 100, "at"]]]
-
-
-def test_a_coder_sees_an_assignment_until_it_is_handed_in_and_displaces_nobody(client, study):
-    visit, _ = add_visit(study, "d1"), add_visit(study, "d2")
-    coder, stranger = member("North", "coder"), partner(study, role="coder")
-    for who in (coder, coder, stranger):  # Consent does not let South watch.
-        client.post(f"/visits/{visit.pk}/assign/", {"coder": who.memberships.get().pk, "person": "infant"})
-    page, theirs = visit.assignments.get().coder_url, browser_of(coder)
-    queue = theirs.get("/", follow=True).text
-    upload_coding(client, visit, "0,100,at")
-
-    assert ("d1, visit 1" in queue, "d2" in queue) == (True, False)
-    assert "is before the onset" in theirs.post(page, {"coding": csv_file("9,1,at")}).text
-    assert "is handed in" in theirs.post(page, {"coding": csv_file("0,100,away")}, follow=True).text
-    assert theirs.get(page).status_code == 404
-    assert [str(each) for each in Coding.objects.in_use()] == ["Primary", "Reliability · North coder"]

@@ -23,7 +23,21 @@ from studies.jobs.attempt import Attempt, work_off
 from studies.jobs.models import Job
 from studies.privacy.erasure import erase_due
 from studies.privacy.leftovers import clear_leftovers
-from tests.site.builders import add_visit, analyse, csv_file, files_of, finish, left_out, load_set, member
+from tests.site.builders import (
+    add_visit,
+    analyse,
+    assign,
+    browser_of,
+    csv_file,
+    edit,
+    files_of,
+    finish,
+    hand_in,
+    left_out,
+    load_set,
+    member,
+    send,
+)
 from tests.site.test_angles import table, upload
 from tests.support import rows_of
 
@@ -67,7 +81,10 @@ def test_after_erasure_a_search_of_all_rows_and_files_finds_only_what_is_kept(cl
         visit, [(0, 987654321, "at")], person="infant", role="reliability", coder_name="", file_name="born-in-may"
     )
     visit.episodes.create(name="their-episode", onset_ms=0, offset_ms=9)
-    visit.assignments.create(person="infant", role="reliability", coder=coder, lab=coded_study.owner)
+    room, theirs = assign(client, visit, coder), browser_of(coder)
+    send(theirs, room, 0, edit([0, 1, "has-a-rash"], layer="comments"))
+    hand_in(theirs, room, [0, 9, "at"])
+    client.get(f"{coded_study.get_absolute_url()}reliability/")
     visit.uploads.create(user=user, person="infant", file_name="half-sent", size=9).part.write_bytes(b"half")
     client.post(f"/visits/{visit.pk}/codings/", {"coding": csv_file("0,9,at", "born-in-may.csv"), "person": "infant"})
     run = analyse(coded_study)
@@ -76,12 +93,12 @@ def test_after_erasure_a_search_of_all_rows_and_files_finds_only_what_is_kept(cl
     Report.objects.create(study=coded_study, run=run, file=stored).dyads.set(Dyad.objects.all())
     store_written(lambda file: file.write(b"of a killed worker"), f"runs/{run.pk}", "model.npz")
     published, sha256 = files_of(run), visit.recordings.get().sha256
-    marks = ("child-s-name", "987654321", "born-in-may", "their-episode", "half-sent", sha256)
-    assert len(tables_holding(*marks)) == 5
+    marks = ("child-s-name", "987654321", "born-in-may", "their-episode", "half-sent", "has-a-rash", sha256)
+    assert len(tables_holding(*marks)) == 7
 
     client.post(f"{visit.dyad.get_absolute_url()}withdraw/")
     let_days_pass(6.9)
-    assert len(all_files() - files_before) == 9
+    assert len(all_files() - files_before) == 10
     let_days_pass(7)
 
     assert all_files() == files_before

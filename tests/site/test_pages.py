@@ -10,9 +10,10 @@ from django.test.utils import CaptureQueriesContext
 
 from studies.analysis.models import Entry
 from studies.catalog.models import Recording, Study, Visit
+from studies.jobs.attempt import work_off
 from studies.labs.models import Lab, User
 from studies.reports.downloads import path_part
-from tests.site.builders import add_visit, analyse, csv_file, script_of
+from tests.site.builders import add_visit, analyse, csv_file, hand_in, scheme_form, script_of
 from tests.support import rows_of
 
 MARKUP = '=<img src=x onerror="alert(1)">/..'
@@ -41,8 +42,9 @@ def test_names_stay_text_in_pages_charts_tables_and_archives(client, coded_study
     assert {name.count("/") for name in archive.namelist()} == {0, 3}
 
 
-def test_markup_in_any_name_stays_text_on_every_page_and_in_the_audit_trail(client, study, user):
-    visit = add_visit(study, MARKUP, consent="shared")
+def test_markup_in_any_name_stays_text_on_every_page_and_in_the_audit_trail(client, study, user, films):
+    visit = add_visit(study, MARKUP, consent="shared", video=films[0].video)
+    work_off("playback", "tests")
     for model in (User, Lab, Study):
         model.objects.update(name=MARKUP)
     Visit.objects.update(label=MARKUP)
@@ -62,6 +64,11 @@ def test_markup_in_any_name_stays_text_on_every_page_and_in_the_audit_trail(clie
         answers.append(Client().get(answers[-1].context["link"]))
     pages = ["/", "/to-code/", visit.assignments.get().coder_url, url, f"{url}labs/", f"{url}groups/", f"{lab}/"]
     pages += [f"{lab}/dyads/?find={MARKUP}", f"{lab}/bin/", f"{lab}/audit/", visit.dyad.get_absolute_url()]
+    answers += [client.get(page) for page in pages]
+    client.post(f"{url}codes/", scheme_form(**{MARKUP: "at", "at": "at", "away": "away"}) | {"instructions": MARKUP})
+    hand_in(client, room := visit.assignments.get().coder_url, [0, 9, MARKUP])
+    client.post(f"{room}thread/", {"at_ms": 0, "text": MARKUP})
+    pages = [room, f"{url}codes/", f"{url}coding/", f"{url}reliability/", f"/codings/{visit.codings.last().pk}/"]
     answers += [client.get(page) for page in pages]
     answers.append(client.post(f"{visit.dyad.get_absolute_url()}withdraw/", follow=True))
 

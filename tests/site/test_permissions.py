@@ -21,7 +21,7 @@ from studies.analysis.models import AngleEntry, CalibrationSet, Track
 from studies.catalog.models import LabInvitation, Study, Upload
 from studies.jobs.attempt import work_off
 from studies.labs.models import Invitation, Lab, Token
-from tests.site.builders import add_visit, analyse, browser_of, csv_file, finish, load_set, member, script_of
+from tests.site.builders import add_visit, analyse, browser_of, csv_file, edit, finish, load_set, member, script_of
 
 LEVELS = ("pending", "analysis", "shared", "withdrawn")
 ROLES = {"a": "admin", "r": "researcher", "v": "viewer", "c": "coder"}
@@ -90,6 +90,7 @@ ARCHIVE_ROW = {
 }
 CODING_ROW = json.dumps(ARCHIVE_ROW | {"kind": "coding", "role": "reliability"})
 WITH_FILE = {"api:add_coding": ("file", {"role": "reliability"}), "archive_coding": ("coding", {"row": CODING_ROW})}
+ROOM = "assignment draft draft_history play_assigned frames_assigned"
 TABLE = [
     *rows("get", "studies labs tokens assignments calibration_sets api_docs api_description", ANYONE),
     *rows("get", "api:me api:list_studies api:list_dyads api:openapi-json", ANYONE),
@@ -115,6 +116,8 @@ TABLE = [
     *rows("get", "api:get_results api:list_reports api:get_report", STUDY_READERS),
     *rows("post", "add_visit", STUDY_EDITORS, {"data": {"pseudonym": "n", "label": "1", "consent": "pending"}}),
     *rows("post", "api:add_visit", STUDY_EDITORS, as_json(dyad="n")),
+    *rows("get", "board reliability reliability_table drift_chart api:get_reliability", STUDY_READERS),
+    *rows("post", "assign_study qualify", STUDY_EDITORS),
     *rows("get", "archive", STUDY_EDITORS),
     *rows("post", "archive_propose", STUDY_EDITORS, {"data": {"files": json.dumps([ARCHIVE_ROW | {"size": 9}])}}),
     *rows("post", "archive_visits", STUDY_EDITORS, {"data": {"rows": json.dumps([ARCHIVE_ROW])}}),
@@ -138,9 +141,16 @@ TABLE = [
     *rows("post", "delete restore", OWN_EDITORS, kind="coding", pk="coding_id"),
     *rows("post", "add_coding assign api:add_coding", CODE),
     *rows("post", "delete restore", CODE, kind="assignment", pk="assignment_id"),
-    *rows("get", "assignment play_assigned", OWN_ASSIGNEE),
-    *rows("get", "assignment play_assigned", OTHER_ASSIGNEE, assignment_id="other_assignment_id"),
-    *rows("get", "play_assigned", NOBODY, recording_id="other_recording_id"),
+    *rows("get", ROOM, OWN_ASSIGNEE),
+    *rows("get", ROOM, OTHER_ASSIGNEE, assignment_id="other_assignment_id"),
+    *rows("post", "draft", OWN_ASSIGNEE, as_json(revision=0, edits=[edit([0, 9, "at"])])),
+    *rows("post", "hand_in", OWN_ASSIGNEE),
+    *rows("post", "remark", NOBODY),  # while they code blind
+    *rows("get", "play_assigned frames_assigned", NOBODY, recording_id="other_recording_id"),
+    *rows("post", "begin review", CODE),
+    *rows("get", "versions", NUMBERS),
+    *rows("post", "revise restore_version", OWN_EDITORS),
+    *rows("post", "mark_reference", rule("/ARV", "/ARVarv", "ar/ARVv", "")),
     *rows("get", "export_coding", NUMBERS),
     *rows("get", "preview", OWN_PREVIEW),
     *rows("post", "preview discard_upload", OWN_PREVIEW),
@@ -262,6 +272,7 @@ def world(films, calibration_folder):
         "pk": visit.dyad_id,
         "visit_id": visit.pk,
         "run_id": run.pk,
+        "entry_id": run.entries.get(visit=visit).pk,
         "recording_id": recording.pk,
         "other_recording_id": other.pk,
         "binned_recording_id": binned.pk,

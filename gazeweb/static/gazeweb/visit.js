@@ -3,6 +3,7 @@ import { byId } from "./elements.js";
 import { Angles } from "./review/angles.js";
 import { offerControls } from "./review/controls.js";
 import { FaceView } from "./review/face-view.js";
+import { Frames } from "./review/frames.js";
 import { Rig } from "./review/rig.js";
 import { lanesFor, Timeline } from "./review/timeline.js";
 import { TrackData } from "./review/track-data.js";
@@ -33,7 +34,7 @@ async function showReview() {
   const angles = track && review.trace ? await Angles.load(review.trace) : null;
   if (angles) byId("outside-share").textContent = angles.outsideSentence;
   const offsetMs = rig?.frames.offsetMs;
-  const lanes = [...lanesFor(review.lanes, review.episodes, track, offsetMs), ...(angles?.lanes(track, offsetMs) ?? [])];
+  const lanes = [...lanesFor(review.lanes, review.episodes, track, offsetMs), ...(angles?.lanes(new Frames(track.edges, offsetMs)) ?? [])];
   const timeline = new Timeline(byId("timeline"), lanes, rig?.frames.endMs ?? 0, (ms) => rig?.seek(ms));
   if (!rig) return;
 

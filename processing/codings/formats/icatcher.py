@@ -17,7 +17,7 @@ ON_OFF = "`on` also stands for frames in which no face was found"
 
 
 def as_file(file: str, stored: Stored) -> CodingFile:
-    stored.in_frames, stored.usual = True, MISSING
+    stored.in_frames, stored.by_program, stored.usual = True, True, MISSING
     return CodingFile(file, "iCatcher+", [Track("", lambda: stored)])
 
 

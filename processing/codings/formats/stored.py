@@ -48,6 +48,7 @@ class Stored:
     in_frames: bool = False
     first_frame: int | None = 0
     frame_times_ms: dict[int, int] = field(default_factory=dict)  # if the file gives them
+    by_program: bool = False
     plain_times: bool = False  # They are not tied to a video, and so are taken to be on the visit's clock.
 
     def flaws(self) -> list[Doubt]:

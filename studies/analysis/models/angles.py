@@ -5,6 +5,7 @@ from django.db import models
 from studies.analysis.models.calibration import CalibrationPerson, CalibrationSubject
 from studies.analysis.models.runs import Run
 from studies.analysis.models.tracks import Track
+from studies.coding.models.codings import blind_to
 from studies.jobs.models import Job
 from studies.labs.models import User
 
@@ -49,6 +50,7 @@ class AngleTraceQuerySet(models.QuerySet["AngleTrace"]):
     def visible_to(self, user: User) -> Self:
         """It takes the right to watch the video, and to know whose model it comes from."""
         known = models.Q(entry=None) | models.Q(entry__in=AngleEntry.objects.visible_to(user))
+        known &= ~blind_to(user, "track__recording__visit", "track__recording__person")
         return self.filter(known, track__in=Track.objects.visible_to(user), run__in=Run.objects.visible_to(user))
 
 

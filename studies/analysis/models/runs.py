@@ -11,6 +11,7 @@ from studies.analysis.models.calibration import CalibrationSet, CalibrationSubje
 from studies.analysis.models.tracks import Track
 from studies.catalog.models import ANALYSABLE, Binnable, BinQuerySet, Dyad, Person, Study, Visit
 from studies.coding.models import CodingVersion
+from studies.coding.models.codings import blind_to
 from studies.jobs.models import Job
 from studies.labs.models import Lab, User
 
@@ -114,7 +115,8 @@ class Run(Binnable):
 
 class EntryQuerySet(models.QuerySet["Entry"]):
     def visible_to(self, user: User) -> Self:
-        return self.filter(visit__in=Visit.objects.visible_to(user), visit__study__in=Study.objects.visible_to(user))
+        seen = self.filter(visit__in=Visit.objects.visible_to(user), visit__study__in=Study.objects.visible_to(user))
+        return seen.filter(~blind_to(user, "visit", "person"))
 
     def taking_part(self) -> Self:
         return self.filter(left_out="")
@@ -140,6 +142,8 @@ class Entry(models.Model):
     note = models.TextField(blank=True)
     automatic = models.ForeignKey(CodingVersion, models.RESTRICT, null=True, related_name="+")
     tables = models.JSONField(default=list)  # [subspace, m, confusion table], with the run's own model first
+    grades = models.FileField(max_length=200, blank=True)  # how sure the model was of each frame
+    error_counts = models.JSONField(null=True)  # by grade, if it was scored
 
     objects = EntryQuerySet.as_manager()
 

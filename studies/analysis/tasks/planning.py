@@ -88,6 +88,8 @@ def check(entry: Entry) -> set[Gaze]:
     with opened(entry) as clip:
         codes = set(human_codes(entry, clip)[clip.track.usable].tolist()) & {Gaze.AT, Gaze.AWAY}
         notes = [sentence(note)] if (note := track_of(entry).recording.note) else []
+        if entry.human and entry.human.assisted:
+            notes.append("Its coding is model-assisted, so the final model learns from it, but it scores nothing.")
         if entry.neutral_ms is not None and clip.neutral_frame is None:
             notes.append("The eyes cannot be seen at the chosen neutral frame, so the neutral was found automatically.")
         video_ms = clip.track.end_ms + entry.offset_ms

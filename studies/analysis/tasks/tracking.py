@@ -3,6 +3,8 @@ from base64 import b64encode
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from processing.tracking.states import State
 from processing.tracking.target import Candidate, Pointer, Region, WhichFaceError
 from processing.tracking.track import Track as TrackFile
@@ -10,6 +12,7 @@ from processing.tracking.tracker import track_video
 from processing.video.reader import Video
 from studies.analysis.models import Track
 from studies.catalog.files import local_copy, scratch_file, store
+from studies.catalog.models import Recording
 from studies.catalog.recordings import ensure_checksum
 from studies.jobs.attempt import Attempt
 
@@ -32,6 +35,9 @@ def track(attempt: Attempt, track_id: int) -> None:
         with TrackFile(out) as result:
             row.frames = len(result)
             row.state_counts = {state.name.lower(): int((result.states == state).sum()) for state in State}
+            if result.usable.any():
+                face = np.median(result.boxes[result.usable, :2], axis=0) / (result.width, result.height)
+                Recording.objects.filter(pk=row.recording_id).update(face=face.round(3).tolist())
         row.portrait = b64encode(portrait).decode()
         row.file = store(out, prefix, "track.npz")
     with attempt.finishing():

@@ -49,6 +49,7 @@ class Recording(PartOfVisit):
     sound_confidence = models.FloatField(null=True)
     region = models.CharField(max_length=80, blank=True)
     pointer = models.JSONField(null=True, blank=True)
+    face = models.JSONField(null=True, blank=True)  # where the tracker mostly found it, in fractions of the picture
     neutral_ms = models.IntegerField(null=True, blank=True)  # on the visit's clock
     manifest_values = models.JSONField(null=True, blank=True)  # what the last import said
     from_folder = models.BooleanField(default=False)  # Then `analyze` deletes it when it leaves the manifest.

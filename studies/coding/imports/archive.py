@@ -24,13 +24,13 @@ from studies.catalog.models import Dyad, Person, Recording, Study, Visit
 from studies.catalog.recordings import HALVES, MAX_VIDEO_BYTES, TOO_LARGE, show_too, split_screen
 from studies.coding.imports import intake
 from studies.coding.imports.details import describe_video, describe_visit, levels_by_key
-from studies.coding.imports.rows import File, Row, listed, read_json
+from studies.coding.imports.rows import File, Row, listed
 from studies.coding.models import REFERENCE_ROLES, CodingUpload, SavedChoices
 from studies.jobs.models import Job
 from studies.labs.access import Request, to_edit
 from studies.labs.models import Lab
 from studies.labs.roles import EDITORS
-from studies.web import answering_in_json, page_of, problems
+from studies.web import answering_in_json, page_of, problems, read_json
 
 
 @require_safe

@@ -9,7 +9,6 @@ from django.db import transaction
 from numpy.typing import NDArray
 
 from processing.codings.choices import Choices
-from processing.codings.intervals import Interval
 from processing.codings.manifest import BY_SOUND, ManifestRow, grouped
 from processing.codings.settling import Footage, Importer, Settled
 from processing.errors import InputError
@@ -23,6 +22,7 @@ from studies.catalog.models import Consent, Dyad, Recording, Study, Visit
 from studies.catalog.partners import add_lab
 from studies.catalog.recordings import MAX_VIDEO_BYTES, TOO_LARGE, add_recording, show_too
 from studies.coding.imports.details import describe_video, describe_visit, levels_by_key
+from studies.coding.imports.intake import standing
 from studies.coding.models import Coding, CodingVersion, SavedChoices, Scheme, save_coding
 from studies.labs.models import Lab
 
@@ -76,7 +76,7 @@ def import_folder(
                 describe_visit(visit, row.age_days, row.episodes, levels[row.source.number])
             recordings.append(import_video(visit, row).pk)
             if row.coding:
-                codings.append(import_coding(visit, row, read[row.source.number].intervals).coding_id)
+                codings.append(import_coding(visit, row, read[row.source.number]).coding_id)
         on_progress(done / len(rows))
 
     # What an earlier manifest listed and this one does not goes to the bin.
@@ -182,12 +182,19 @@ def import_video(visit: Visit, row: ManifestRow) -> Recording:
     return recording
 
 
-def import_coding(visit: Visit, row: ManifestRow, intervals: list[Interval]) -> CodingVersion:
+def import_coding(visit: Visit, row: ManifestRow, settled: Settled) -> CodingVersion:
     name = row.coding.name if row.coding else ""
     imported = CodingVersion.objects.filter(coding__visit=visit, coding__person=row.person, coding__role=row.role)
     last = imported.filter(coding__coder_name=row.coder, from_manifest=True).last()
-    if last and last.intervals == intervals and (not last.coding.binned_at or last.coding.binned_by_id):
+    if last and last.intervals == settled.intervals and (not last.coding.binned_at or last.coding.binned_by_id):
         return last  # What was done with it on the site stands until its file changes.
     return save_coding(
-        visit, intervals, person=row.person, role=row.role, coder_name=row.coder, file_name=name, from_manifest=True
+        visit,
+        settled.intervals,
+        person=row.person,
+        role=row.role,
+        coder_name=row.coder,
+        file_name=name,
+        from_manifest=True,
+        **standing(visit, row.person, settled),
     )

@@ -9,14 +9,14 @@ from django.db import transaction
 
 from processing.codings.choices import Choices, Question
 from processing.codings.formats.files import open_coding
-from processing.codings.settling import Footage, Importer
+from processing.codings.settling import Footage, Importer, Settled
 from processing.errors import InputError
 from processing.sheets import MAX_TABLE_BYTES
 from processing.tables import plain_heading
 from studies.catalog.files import local_copy, store_written
 from studies.catalog.models import Recording, Visit
 from studies.catalog.recordings import frame_edges
-from studies.coding.models import Coding, CodingUpload, CodingVersion, SavedChoices, Scheme, save_coding
+from studies.coding.models import Coding, CodingRole, CodingUpload, CodingVersion, SavedChoices, Scheme, save_coding
 from studies.jobs.attempt import Attempt
 from studies.jobs.models import Job
 from studies.jobs.queueing import enqueue
@@ -85,6 +85,15 @@ def footage_for(upload: CodingUpload) -> Footage:
     return footage_of(upload.recording or camera_on(upload.visit, upload.person), visit_clock=upload.visit_clock)
 
 
+def standing(visit: Visit, person: str, settled: Settled) -> dict[str, Any]:
+    """A model's coding that was downloaded and brought back as it was is no person's work."""
+    automatic = CodingVersion.objects.filter(
+        coding__visit=visit, coding__person=person, coding__role=CodingRole.AUTOMATIC
+    )
+    copied = any(each.intervals == settled.intervals for each in automatic)
+    return {"independent": not (copied or settled.by_program), "assisted": copied}
+
+
 def bring_in(
     upload: CodingUpload, by: User, data: bytes | None = None, *, unasked: bool = False
 ) -> tuple[CodingVersion, list[str]]:
@@ -112,7 +121,13 @@ def bring_in(
         notes = ["The visit has this very coding already."] if version else []
         if not version:
             version = save_coding(
-                upload.visit, settled.intervals, **identity, cameras=cameras, file_name=upload.file_name, saved_by=by
+                upload.visit,
+                settled.intervals,
+                **identity,
+                cameras=cameras,
+                file_name=upload.file_name,
+                saved_by=by,
+                **standing(upload.visit, upload.person, settled),
             )
             notes += [f"It takes the place of “{rival}”, which is in the bin." for rival in rivals]
             notes += [f"It is version {version.number} of that coding, and the earlier ones are kept."] * (

@@ -1,18 +1,18 @@
 """What the archive's page sends about each file."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field
 
-from processing.codings.choices import Choices, first_fault
+from processing.codings.choices import Choices
 from processing.codings.intervals import Interval
 from processing.codings.manifest import MOST_OFFSET_MS, OLDEST_DAYS, PEOPLE, ROLES
 from processing.codings.times import MAX_MS
 from processing.errors import InputError
 from processing.tracking.target import Region
+from studies.web import read_json
 
 MOST_FILES = 10_000
-M = TypeVar("M")
 Text = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")]
 
 
@@ -56,13 +56,6 @@ class Row(BaseModel):
         if self.kind == "coding" and (self.person not in PEOPLE or self.role not in ROLES):
             raise InputError("a coding needs a person and a role")
         self.details.region = self.details.region and str(Region.parse(self.details.region))
-
-
-def read_json(kind: type[M], text: str) -> M:
-    try:
-        return TypeAdapter(kind).validate_json(text)
-    except ValidationError as error:
-        raise InputError(f"the page sent something that cannot be read ({first_fault(error)})") from error
 
 
 def listed(kind: Any, text: str) -> list[Any]:

@@ -1,8 +1,8 @@
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import Any, Self
 
 from django.db import models, transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from processing.codings.intervals import Interval
 from processing.errors import InputError
@@ -22,16 +22,53 @@ class CodingRole(models.TextChoices):
 REFERENCE_ROLES = (CodingRole.CONSENSUS, CodingRole.PRIMARY)
 
 
+class Task(models.TextChoices):
+    CODE = "code", "Code"
+    QUALIFY = "qualify", "Code, to qualify"
+    REVIEW = "review", "Review the model's coding"
+    CONSENSUS = "consensus", "Adjudicate"
+    REVISE = "revise", "Revise"
+    EPISODES = "episodes", "Mark the episodes"
+
+
+BLIND_TASKS = (Task.CODE, Task.QUALIFY)
+
+
+def blind_work(user: User) -> models.QuerySet[Any]:
+    return user.assignments.filter(task__in=BLIND_TASKS, submitted_at=None, binned_at=None)
+
+
+def blind_to(user: User, visit: str, person: str) -> Q:
+    """For rows whose visit and person these fields name: the user is coding just that, and has not handed it in."""
+    return Q(Exists(blind_work(user).filter(visit=OuterRef(visit), person=OuterRef(person))))
+
+
+def blind_visits(user: User) -> set[int]:
+    """Whose groups the user is not to see."""
+    return set(blind_work(user).values_list("visit", flat=True))
+
+
 class CodingQuerySet(BinQuerySet["Coding"]):
     def visible_to(self, user: User) -> Self:
-        """A model's codings are the study's results, which a lab that has left no longer gets."""
+        """Every route to a coding leads through here, so this is where double coding is kept blind.
+
+        A model's codings are the study's results, which a lab that has left no longer gets.
+        """
         theirs = ~Q(role=CodingRole.AUTOMATIC) | Q(visit__study__in=Study.objects.visible_to(user))
-        return self.filter(theirs, visit__in=Visit.objects.visible_to(user))
+        return self.filter(theirs, ~blind_to(user, "visit", "person"), visit__in=Visit.objects.visible_to(user))
 
     def deletable_by(self, user: User) -> Self:
         """By the family's lab, and by the lab that made it."""
         made = Q(lab__in=user.lab_ids(EDITORS), visit__in=Visit.objects.codable_by(user))
         return self.human().filter(made | Q(visit__in=Visit.objects.deletable_by(user)))
+
+    def revisable_by(self, user: User) -> Self:
+        return self.in_use().deletable_by(user).filter(visit__in=Visit.objects.codable_by(user))
+
+    def markable_by(self, user: User) -> Self:
+        """As a reference, which is for the lab that coordinates the study."""
+        codable = Visit.objects.codable_by(user).filter(study__in=Study.objects.designed_by(user))
+        return self.in_use().human().filter(visit__in=codable)
 
     def human(self) -> Self:
         return self.exclude(role=CodingRole.AUTOMATIC)
@@ -47,6 +84,7 @@ class Coding(PartOfVisit):
     coder = models.ForeignKey(User, models.PROTECT, null=True, related_name="codings")
     coder_name = models.CharField(max_length=120, blank=True)  # A coder need not have an account.
     cameras = models.ManyToManyField(Recording, related_name="+")  # that the coder saw, where that is known
+    is_reference = models.BooleanField(default=False)  # against which new coders qualify
 
     objects = CodingQuerySet.as_manager()
 
@@ -76,7 +114,8 @@ class Coding(PartOfVisit):
         """Unless it says what the latest one says. `about` sets its other fields."""
         lock(self.visit)
         latest = self.versions.last()
-        if latest and latest.intervals == list(intervals):
+        same_standing = latest and latest.assisted == about.get("assisted", latest.assisted)
+        if latest and same_standing and latest.intervals == list(intervals):
             return latest
         version = self.versions.create(
             number=latest.number + 1 if latest else 1, rows=list(intervals), saved_by=by, **about
@@ -118,6 +157,8 @@ class CodingVersion(models.Model):
     number = models.PositiveIntegerField()
     rows = models.JSONField()  # [onset_ms, offset_ms, code] on the visit's clock
     confidence = models.JSONField(null=True)  # a model's, for each row
+    independent = models.BooleanField(default=True)  # made by a person without sight of another coding
+    assisted = models.BooleanField(default=False)  # It began as a model's coding, so it never scores one.
     file_name = models.CharField(max_length=255, blank=True)
     from_manifest = models.BooleanField(default=False)
     saved_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")

@@ -8,13 +8,13 @@ export class Angles {
   }
 
   /** Lanes for the timeline. Each draws itself with `x`, which places a time from 0 to 1000, and y from 0 to 1. */
-  lanes(track, offsetMs) {
+  lanes(frames) {
     return this.angles.map((angle) => ({
       label: angle.label,
       kind: "trace",
-      paths: (x) => tracePaths(angle, (frame) => x(track.middleOf(frame) + offsetMs)),
+      paths: (x) => tracePaths(angle, (frame) => x(frames.middle(frame))),
       readout: (ms) => {
-        const value = angle.values[track.frameAt(ms - offsetMs)];
+        const value = angle.values[frames.at(ms)];
         return value === null ? "none" : `${value.toFixed(1).replace("-", "−")}°${isOutside(angle, value) ? " outside" : ""}`;
       },
     }));

@@ -1,11 +1,10 @@
 // Lanes on the visit's clock. A lane has rows of [onset, offset, code] in order, or its own `paths` and `readout`.
 import { element } from "../elements.js";
-import { clock } from "./clock.js";
+import { clock, tickStep } from "./clock.js";
 import { lastAtOrBefore } from "./search.js";
 import { STATES } from "./track-data.js";
 
 const SVG = "http://www.w3.org/2000/svg";
-const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 21600];
 
 function codeAt(rows, ms) {
   const row = rows[lastAtOrBefore(rows.length, (n) => rows[n][0], ms)];
@@ -75,7 +74,7 @@ export class Timeline {
   }
 
   #ticks() {
-    const step = 1000 * (TICK_SECONDS.find((seconds) => 1000 * seconds >= this.#endMs / 10) ?? TICK_SECONDS.at(-1));
+    const step = tickStep(Math.max(1000, this.#endMs / 10));
     return Array.from({ length: Math.ceil((0.96 * this.#endMs) / step) }, (unused, n) => {
       const tick = element("span", {}, clock(n * step));
       tick.style.left = `${(100 * n * step) / this.#endMs}%`;

@@ -1,0 +1,1 @@
+"""How coding stands, and how well the coders agree."""
