@@ -22,10 +22,10 @@ class Site:
         self.get(link)
         self.post(link, {"name": "Benchmark", "email": "b@example.org", "password": password, "lab": "Lab"})
         self.post("/accounts/confirm/", {"password": password})
-        page = self._send("POST", "/tokens/", data={"name": "Benchmark", "may_change": "yes"}).text
+        page = self.send("POST", "/tokens/", data={"name": "Benchmark", "may_change": "yes"}).text
         self.token = re.findall(r"gazeweb_\w+", page)[0]
 
-    def _send(self, method: str, path: str, **options: Any) -> requests.Response:
+    def send(self, method: str, path: str, **options: Any) -> requests.Response:
         headers = {"X-CSRFToken": self.session.cookies.get("csrftoken") or ""}
         headers |= {"Authorization": f"Bearer {self.token}"} if path.startswith("/api/v1/") else {}
         answer = self.session.request(method, URL + path, headers=headers, allow_redirects=False, **options)
@@ -33,14 +33,14 @@ class Site:
         return answer
 
     def get(self, path: str) -> bytes:
-        return self._send("GET", path).content
+        return self.send("GET", path).content
 
     def post(self, path: str, form: dict[str, Any], **options: Any) -> str:
         """Returns where the site leads next. A form that is shown again was refused, which is an error here."""
-        return self._send("POST", path, data=form, **options).headers["Location"]
+        return self.send("POST", path, data=form, **options).headers["Location"]
 
     def api(self, method: str, path: str, **options: Any) -> Any:
-        return self._send(method, f"/api/v1{path}", **options).json()
+        return self.send(method, f"/api/v1{path}", **options).json()
 
 
 @contextmanager

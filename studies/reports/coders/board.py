@@ -4,13 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Max, OuterRef, Q, Subquery
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from studies.catalog.models import Person, Study, Visit
-from studies.coding.models import Assignment, Coding, CodingRole, Scheme, Task
+from studies.coding.models import Assignment, Coding, CodingRole, CodingVersion, Scheme, Task
 from studies.coding.room.allotting import references, standings, unqualified
 from studies.coding.room.assigning import ShareOutForm, coders_of
 from studies.labs.access import Request, may_edit, to_see
@@ -28,7 +28,7 @@ STAGES = {
 @dataclass
 class Line:
     visit_id: int
-    codings: list[tuple[int, str, str]] = field(default_factory=list)  # id, role and coder
+    codings: list[tuple[bool, str, str]] = field(default_factory=list)  # whether model-assisted, role and coder
     asked: list[tuple[str, datetime | None]] = field(default_factory=list)  # coder, and when they last worked on it
     visit: Visit | None = None
 
@@ -53,11 +53,12 @@ def board(request: Request, study_id: int) -> HttpResponse:
     visits = Visit.objects.visible_to(user).in_use().filter(study=study)
     lines = {pk: Line(pk) for pk in visits.values_list("pk", flat=True)}
     codings = Coding.objects.in_use().human().filter(visit__in=visits, person=person)
-    for visit_id, *about in codings.values_list("visit", "pk", "role", "coder_name"):
-        lines[visit_id].codings.append(tuple(about))  # type: ignore[arg-type]
+    assisted = CodingVersion.objects.filter(coding=OuterRef("pk")).order_by("-number").values("assisted")[:1]
+    for visit_id, *about in codings.values_list("visit", Subquery(assisted), "role", "coder_name"):
+        lines[visit_id].codings.append(tuple(about))
     assignments = Assignment.objects.in_use().filter(visit__in=visits, task=Task.CODE)
     for visit_id, *about in assignments.open().filter(person=person).values_list("visit", "coder__name", "edited_at"):
-        lines[visit_id].asked.append(tuple(about))  # type: ignore[arg-type]
+        lines[visit_id].asked.append(tuple(about))
     stages = defaultdict(list)
     for line in lines.values():
         stages[line.stage].append(line)
