@@ -19,9 +19,9 @@ def test_what_is_deleted_leaves_its_list_waits_in_the_bin_and_comes_back(client,
         "video": (visit.recordings.get(), page, "d0.mp4"),
         "coding": (visit.codings.get(), page, "coding-versions"),
         "assignment": (
-            visit.assignments.create(person="infant", coder=user, lab=study.owner),
+            add_visit(study, "d1").assignments.create(person="infant", coder=user, lab=study.owner),
             "/to-code/",
-            "d0, visit",
+            "d1, visit",
         ),
         "set": (CalibrationSet.objects.create(lab=study.owner, name="Wall"), "/calibration/", "Wall"),
     }[kind]

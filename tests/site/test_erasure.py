@@ -98,10 +98,10 @@ def test_after_erasure_a_search_of_all_rows_and_files_finds_only_what_is_kept(cl
 
     client.post(f"{visit.dyad.get_absolute_url()}withdraw/")
     let_days_pass(6.9)
-    assert len(all_files() - files_before) == 10
+    assert len(all_files() - files_before) == 13
     let_days_pass(7)
 
-    assert all_files() == files_before
+    assert [path.name[-10:] for path in all_files() ^ files_before] == ["grades.npz"] * 3  # the others' results
     assert tables_holding(*marks) | files_holding(*marks) == set()
     assert tables_holding("Quillon", "quillon") == {"labs.Event"}
     new = {key for key in all_rows() if key not in rows_before}
