@@ -173,7 +173,11 @@ CONTENT_SECURITY_POLICY = {
 }
 
 # What workers do by themselves, about once a minute.
-CHORES = ["studies.privacy.erasure.erase_due", "studies.privacy.leftovers.clear_leftovers"]
+CHORES = [
+    "studies.privacy.erasure.erase_due",
+    "studies.privacy.leftovers.clear_leftovers",
+    "studies.analysis.applying.code_new_uploads",
+]
 CELERY_BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True

@@ -70,5 +70,5 @@ def download(content: bytes, name: str, content_type: str = "text/csv; charset=u
     return HttpResponse(content, content_type=content_type, headers={"Content-Disposition": disposition})
 
 
-def page_of(request: HttpRequest, rows: Any) -> Page:
-    return Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
+def page_of(request: HttpRequest, rows: Any, size: int = ROWS_A_PAGE) -> Page:
+    return Paginator(rows, size).get_page(request.GET.get("page"))

@@ -22,6 +22,7 @@ from studies.reports.results import Results
 
 def main(words: list[str]) -> None:
     options = parse(words)
+    settings = Settings(options.method, options.m, options.weighting, options.seed, options.adapt)
     rows = read_manifest(options.folder)
     inputs = {path.resolve() for row in rows for path in (row.video, row.coding) if path}
     if any(path.is_relative_to(options.out.resolve() / "codings") for path in inputs):
@@ -39,7 +40,7 @@ def main(words: list[str]) -> None:
         with progress_bar("Importing") as on_progress:
             study, notes = import_folder(options.folder, rows, on_progress, choices_for)
         warn(notes)
-        run = start_run(study, Settings(options.method, options.m, options.weighting, options.seed))
+        run = start_run(study, settings)
         follow(run, crew)
 
     results = Results(run)
@@ -48,6 +49,7 @@ def main(words: list[str]) -> None:
             say(": ".join(filter(None, ["Left out", entry.title, video, entry.left_out])))
     require_success(run, manifest_in(options.folder))
     say(*(f"Note: {entry.title}: {entry.note}" for entry in results.noted))
+    say(*(f"Check {entry.title}: {' '.join(entry.cautions)}" for entry in results.doubtful))
     write_out(run_files(results), options.out, inputs)
     say(*(group.sentence for group in results.groups), f"The results are in {options.out}.")
 
@@ -60,6 +62,13 @@ def parse(words: list[str]) -> argparse.Namespace:
     parser.add_argument("--m", type=int, default=Settings.svm_stride, help="train the SVM on every m-th frame")
     parser.add_argument("--weighting", choices=get_args(Weighting), default=Settings.weighting)
     parser.add_argument("--seed", type=int, default=Settings.seed)
+    parser.add_argument(
+        "--adapt",
+        type=int,
+        default=0,
+        metavar="S",
+        help="adapt to each person with the first S seconds of their coding, and score the rest",
+    )
     parser.add_argument(
         "--choices", metavar="NAME", help="how to read the codings: as saved on the site, or a JSON file"
     )

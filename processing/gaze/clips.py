@@ -1,18 +1,20 @@
 """A clip is one tracked recording as the classifier sees it, with or without a person's coding."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from processing.arrays import Array, Image
+from processing.gaze.features import FEATURES
 from processing.runs import runs_of
 from processing.tracking.states import State
 from processing.tracking.track import Track
 
 NEUTRAL_WITHIN_MS = 500
+MOST_KEPT = 30_000  # frames
 CLOSED, LONGEST_BLINK_MS = 0.45, 500  # Lids count as closed below this share of their usual gap.
 
 Describe = Callable[[Image, Array], Array]
@@ -22,6 +24,7 @@ Describe = Callable[[Image, Array], Array]
 class Clip:
     track: Track
     neutral_ms: int | None = None  # on the video's clock
+    _kept: dict[str, Array] = field(default_factory=dict, compare=False)
 
     @cached_property
     def blinks(self) -> NDArray[np.bool_]:
@@ -45,6 +48,15 @@ class Clip:
         frames = np.flatnonzero(track.usable)
         gaps = np.maximum(track.edges_ms[frames] - self.neutral_ms, self.neutral_ms + 1 - track.edges_ms[frames + 1])
         return int(frames[gaps.argmin()]) if gaps.min() <= NEUTRAL_WITHIN_MS else None
+
+    def project(self, kind: str, projection: Array) -> Array:
+        """The usable frames' features, times `projection`. A short clip keeps them for the next model."""
+        usable, describe = self.track.usable, FEATURES[kind]
+        if usable.sum() > MOST_KEPT:
+            return self.describe(usable, lambda patches, shapes: describe(patches, shapes) @ projection)[0]
+        if kind not in self._kept:
+            [self._kept[kind]] = self.describe(usable, describe)
+        return self._kept[kind] @ projection
 
     def describe(self, wanted: NDArray[np.bool_], *describers: Describe) -> list[Array]:
         """Each describer's rows for the `wanted` frames, of which there is at least one. Reads a chunk at a time."""

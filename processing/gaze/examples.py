@@ -21,18 +21,12 @@ class TooLittleError(InputError):
 
 
 @dataclass(frozen=True)
-class CodedClip:
-    clip: Clip
-    codes: Codes
-    subject: int
-
-
-@dataclass(frozen=True)
 class Examples:
     deltas: Array
     is_at: NDArray[np.bool_]
     subjects: NDArray[np.int64]
     numbers: NDArray[np.int64]  # of the frames in their clips, after any thinning
+    sides: NDArray[np.int64]  # 1 for a frame as it is and 2 for its mirror image, or 0 where there are no such pairs
     offsets: Array  # each clip's mean, as a difference from its neutral
 
     def every(self, stride: int) -> NDArray[np.bool_]:
@@ -41,6 +35,15 @@ class Examples:
             if count < FEWEST_OF_A_CODE:
                 raise too_little(code)
         return chosen
+
+    def one_of_each(self, stride: int) -> NDArray[np.bool_]:
+        """Of each pair, the frame and its mirror image in turn."""
+        chosen = self.every(stride)
+        halved = chosen & (self.sides != 1 + self.numbers // stride % 2)
+        return halved if len(set(self.is_at[halved])) > 1 else chosen
+
+
+Lesson = list[tuple[str, Examples]]  # what one coded clip gives, by kind of features
 
 
 def too_little(code: str) -> TooLittleError:
@@ -54,36 +57,33 @@ def thinning(frames: int) -> int:
     return max(1, round(frames / MOST_FRAMES))
 
 
-def gather(clips: Iterable[CodedClip], strides: Sequence[int], thin: int) -> dict[str, Examples | None]:
-    """Examples for each kind of features, from the frames that any of the `strides` takes."""
-    parts: dict[str, list[Examples]] = {"patch": [], "eyes": []}
-    for coded in clips:
-        clip = coded.clip
-        frames = np.arange(len(clip.track))
-        wanted = clip.track.usable & np.any([frames % (stride * thin) == 0 for stride in strides], axis=0)
-        if not wanted.any():
-            continue
-        patch, eyes, mirrored = clip.describe(wanted, patch_features, eye_features, mirrored_eye_features)
-        codes, numbers = coded.codes[wanted], frames[wanted] // thin
-        labelled = (codes == Gaze.AT) | (codes == Gaze.AWAY)
+def lesson(clip: Clip, all_codes: Codes, subject: int, strides: Sequence[int], thin: int = 1) -> Lesson:
+    """From the frames that any of the `strides` takes."""
+    frames = np.arange(len(clip.track))
+    wanted = clip.track.usable & np.any([frames % (stride * thin) == 0 for stride in strides], axis=0)
+    if not wanted.any():
+        return []
+    patch, eyes, mirrored = clip.describe(wanted, patch_features, eye_features, mirrored_eye_features)
+    codes, numbers = all_codes[wanted], frames[wanted] // thin
+    labelled = (codes == Gaze.AT) | (codes == Gaze.AWAY)
 
-        # The paper's neutral is made as it will be for a new person: the chosen frame, or else the mean.
-        chosen = patch if clip.neutral_frame is None else clip.describe(frames == clip.neutral_frame, patch_features)[0]
-        views = [("patch", patch - chosen.mean(axis=0), labelled)]
-        # The default's is the mean of the `at` frames. Mirroring about it is right wherever the parent sits.
-        open_eyes = labelled & ~clip.blinks[wanted]
-        if (at := open_eyes & (codes == Gaze.AT)).any():
-            views += [("eyes", side - side[at].mean(axis=0), open_eyes) for side in (eyes, mirrored)]
+    # The paper's neutral is made as it will be for a new person: the chosen frame, or else the mean.
+    chosen = patch if clip.neutral_frame is None else clip.describe(frames == clip.neutral_frame, patch_features)[0]
+    views = [("patch", patch - chosen.mean(axis=0), labelled, 0)]
+    # The default's is the mean of the `at` frames. Mirroring about it is right wherever the parent sits.
+    open_eyes = labelled & ~clip.blinks[wanted]
+    if (at := open_eyes & (codes == Gaze.AT)).any():
+        views += [("edges", each - each[at].mean(axis=0), open_eyes, side) for side, each in ((1, eyes), (2, mirrored))]
 
-        for kind, deltas, kept in views:
-            subjects = np.full(kept.sum(), coded.subject)
-            parts[kind].append(
-                Examples(deltas[kept], codes[kept] == Gaze.AT, subjects, numbers[kept], deltas.mean(axis=0)[None])
-            )
-    return {kind: joined(examples) for kind, examples in parts.items()}
+    def examples(deltas: Array, kept: NDArray[np.bool_], side: int) -> Examples:
+        subjects, sides = np.full(kept.sum(), subject), np.full(kept.sum(), side)
+        return Examples(deltas[kept], codes[kept] == Gaze.AT, subjects, numbers[kept], sides, deltas.mean(axis=0)[None])
+
+    return [(kind, examples(deltas, kept, side)) for kind, deltas, kept, side in views]
 
 
-def joined(parts: list[Examples]) -> Examples | None:
+def joined(lessons: Iterable[Lesson], kind: str) -> Examples:
+    parts = [examples for each in lessons for its_kind, examples in each if its_kind == kind]
     if not parts:
-        return None
+        raise too_little("at")
     return Examples(*(np.concatenate(column) for column in zip(*(vars(part).values() for part in parts), strict=True)))

@@ -1,7 +1,7 @@
 """The numbers that describe one frame's eyes."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from processing.arrays import Array, Image
 from processing.tracking.aam import standardised
@@ -13,16 +13,31 @@ GEOMETRY_WEIGHT = 1.5
 MIRROR = mirror_order()
 
 
-def halving_blur(length: int, sigma: float) -> NDArray[np.float32]:
-    """The matrix (length / 2, length) that blurs a line of pixels and keeps one value for each pair."""
-    weights = np.exp(-0.5 * ((np.arange(0.5, length, 2)[:, None] - np.arange(length)) / sigma) ** 2)
+def blur(length: int, places: ArrayLike, sigma: float) -> NDArray[np.float32]:
+    """The matrix (places, length) that blurs a line of pixels, and keeps its values at these places."""
+    weights = np.exp(-0.5 * (np.subtract.outer(places, np.arange(length)) / sigma) ** 2)
+    weights[weights < 1e-6] = 0  # Sums of the tiniest floats are slow.
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def halving_blur(length: int, sigma: float) -> NDArray[np.float32]:
+    return blur(length, np.arange(0.5, length, 2), sigma)
 
 
 LOG_LEVELS = np.log(np.arange(256, dtype=np.float32) + 8)
 FINE, COARSE = ((halving_blur(HEIGHT, sigma), halving_blur(WIDTH, sigma).T) for sigma in (1.0, 8.0))
 _Y, _X = np.mgrid[0.5:HEIGHT:2, 0.5:WIDTH:2]
 NEAR_EYES = np.exp(-0.5 * (((np.minimum(_X, WIDTH - 1 - _X) - 26.5) / 14) ** 2 + ((_Y - 18.5) / 7) ** 2), dtype="f4")
+
+# Edges are taken only from the rows and columns that the cells reach.
+_ROWS, _COLUMNS, _CELLS = np.arange(6, HEIGHT), np.r_[9:45, 55:91], np.arange(13, 42, 3)
+_DOWN, _ACROSS = blur(HEIGHT, range(HEIGHT), 0.7), blur(WIDTH, range(WIDTH), 0.7)
+SMOOTH_DOWN, SLOPE_DOWN = _DOWN[_ROWS], np.gradient(_DOWN, axis=0)[_ROWS]
+SMOOTH_ACROSS, SLOPE_ACROSS = _ACROSS[_COLUMNS].T, np.gradient(_ACROSS, axis=0)[_COLUMNS].T
+CELL_ROWS = blur(HEIGHT, range(10, 28, 4), 1.8)[:, _ROWS]
+CELL_COLUMNS = blur(WIDTH, [*_CELLS, *(WIDTH - 1 - _CELLS)], 1.8)[:, _COLUMNS].T
+DIRECTIONS = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(8) * np.pi / 4], np.float32)
+EDGE_FEATURES = len(DIRECTIONS) * len(CELL_ROWS) * 2 * len(_CELLS) + 2 * len(GEOMETRY)
 
 
 def local_contrast(patches: Image) -> Array:
@@ -49,16 +64,31 @@ def patch_features(patches: Image, shapes: Array) -> Array:
     return unit_rows(local_contrast(patches))
 
 
+def edges(patches: Image) -> Array:
+    """For each eye, how strongly the brightness rises in each of eight directions, in a grid of cells.
+
+    The rim of an iris and the line of a lid look much the same in these, whatever the colour of eye and skin.
+    """
+    levels = LOG_LEVELS[patches]
+    down, across = SLOPE_DOWN @ levels @ SMOOTH_ACROSS, SMOOTH_DOWN @ levels @ SLOPE_ACROSS
+    half = 0.5 * np.sqrt(down * down + across * across)
+    rises = (np.maximum(across * cos + down * sin - half, 0) for cos, sin in DIRECTIONS)
+    cells = np.sqrt(np.stack([CELL_ROWS @ rise @ CELL_COLUMNS for rise in rises], axis=1))
+    return np.hstack(
+        [0.7 * unit_rows(eye.reshape(len(eye), len(DIRECTIONS), -1)) for eye in np.split(cells, 2, axis=3)]
+    )
+
+
 def eye_features(patches: Image, shapes: Array) -> Array:
-    """Each eye's patch by itself, and the landmarks around them, which tell how the head is turned."""
+    """The edges in each eye, and the landmarks around them, which tell how the head is turned."""
     points = shapes @ np.array([1, 1j])
     left, right = (points[:, rows(*corners)].mean(axis=1, keepdims=True) for corners in ((33, 133), (263, 362)))
     geometry = GEOMETRY_WEIGHT * (points[:, GEOMETRY] - (left + right) / 2) / (right - left)
-    return np.hstack([each_eye(local_contrast(patches)), geometry.real, geometry.imag], dtype=np.float32)
+    return np.hstack([edges(patches), geometry.real, geometry.imag], dtype=np.float32)
 
 
 def mirrored_eye_features(patches: Image, shapes: Array) -> Array:
     return eye_features(patches[:, :, ::-1], shapes[:, MIRROR] * [-1, 1])
 
 
-FEATURES = {"patch": patch_features, "eyes": eye_features}
+FEATURES = {"patch": patch_features, "edges": eye_features}

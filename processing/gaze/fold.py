@@ -1,77 +1,85 @@
 """One fold of the cross-validation: learn from some clips, and code others without their codings."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
+from scipy.linalg import eigh
 from scipy.special import expit
-from sklearn.decomposition import PCA
 
 from processing.arrays import Array
 from processing.codings.intervals import Codes, Gaze
-from processing.gaze.classifier import Classifier, Machine, Subspace
+from processing.gaze.classifier import Classifier, Machine, Placed, Subspace
 from processing.gaze.clips import Clip
-from processing.gaze.examples import CodedClip, Examples, TooLittleError, gather, too_little
+from processing.gaze.examples import Examples, Lesson, TooLittleError, joined
 from processing.gaze.looks import as_coders_do, frame_by_frame
 from processing.gaze.neutral import NeutralFinder
 from processing.gaze.radial import RadialSubspace
-from processing.gaze.settings import Settings, Variant
+from processing.gaze.settings import Method, Settings, Variant, all_variants
 from processing.gaze.spectral import SpectralRegression
 from processing.progress import Progress, ignore
 
 RADIAL_STRIDE = 10
+PRINCIPAL_WEIGHT = 0.5
+PENALTY, LEAST_PENALTY = 0.01, 5e-6  # on the radial axes: the fewer the frames, the more it is needed
 
 
 @dataclass(frozen=True)
 class Prediction:
     codes: Codes
-    confidence: Array  # for each frame, from the SVM's margin; it ranks frames, and is no probability
+    confidence: Array  # for each frame. It ranks them, and `doubt.error_rates` makes a probability of it.
+    placed: Placed
+
+    @classmethod
+    def of(cls, clip: Clip, placed: Placed, machine: Machine, method: Method) -> "Prediction":
+        to_codes = frame_by_frame if method == "paper" else as_coders_do
+        codes, log_odds = to_codes(clip, machine.personal_margins(placed))
+        return cls(codes, np.where(clip.track.usable, expit(np.abs(log_odds)), np.nan), placed)
+
+
+def strides_of(settings: Settings) -> list[int]:
+    """All by which a run takes frames to learn from."""
+    return [settings.subspace_stride, RADIAL_STRIDE, *(stride for _, stride in all_variants(settings))]
+
+
+def adapting_part(clip: Clip, codes: Codes, seconds: int) -> tuple[Codes, Codes]:
+    """A coding's first seconds, and the rest of it. Each is uncoded where the other is not."""
+    coded = codes != Gaze.UNCODED
+    lengths_ms = np.diff(clip.track.edges_ms) * coded
+    first = np.cumsum(lengths_ms) - lengths_ms / 2 < 1000 * seconds
+    return np.where(first, codes, np.int8(Gaze.UNCODED)), np.where(first, np.int8(Gaze.UNCODED), codes)
 
 
 class Fold:
-    """Everything that sees a label is fitted here, from the clips given and from nothing else."""
+    """Everything that sees another person's label is fitted here, from the lessons given and from nothing else."""
 
     def __init__(
-        self,
-        training: Iterable[CodedClip],
-        settings: Settings,
-        variants: list[Variant],
-        thin: int = 1,
-        on_progress: Progress = ignore,
+        self, lessons: Sequence[Lesson], settings: Settings, variants: list[Variant], on_progress: Progress = ignore
     ) -> None:
-        self.settings = settings
-        strides = [settings.subspace_stride, RADIAL_STRIDE, *(stride for _, stride in variants)]
-        self._examples = gather(training, strides, thin)
+        self.settings, self.classifiers = settings, dict[Variant, Classifier]()
         self._subspaces: dict[str, Subspace] = {}
-        self.classifiers = {variants[0]: self._fit(*variants[0])}
-        for done, variant in enumerate(variants[1:], 1):
+        examples_of = cache(partial(joined, lessons))
+        for done, (name, stride) in enumerate(variants):
             on_progress(done / len(variants))
-            with suppress(TooLittleError):  # Short videos can hold too few frames for the largest m.
-                self.classifiers[variant] = self._fit(*variant)
+            # Short videos can hold too few frames for the largest m. Only the first variant is needed.
+            with suppress(*[TooLittleError][:done]):
+                examples = examples_of("edges" if name == "radial" else "patch")
+                if name not in self._subspaces:
+                    self._subspaces[name] = fit_subspace(name, examples, settings)
+                subspace, chosen = self._subspaces[name], examples.one_of_each(stride)
+                machine = Machine.fit(
+                    examples.deltas[chosen] @ subspace.projection, examples.is_at[chosen], settings.svm_c
+                )
+                self.classifiers[name, stride] = Classifier(subspace, machine)
 
-    def code(self, clip: Clip) -> dict[Variant, Prediction]:
-        usable = clip.track.usable
-        placed = {name: subspace.place(clip) for name, subspace in self._subspaces.items()}
-        to_codes = frame_by_frame if self.settings.method == "paper" else as_coders_do
-        predictions = {}
-        for variant, classifier in self.classifiers.items():
-            margins = classifier.machine.margins(placed[variant[0]])
-            codes = to_codes(clip, margins)
-            confidence = np.full(len(codes), np.nan)
-            confidence[usable] = expit(2 * np.where(codes[usable] == Gaze.AT, margins, -margins))
-            predictions[variant] = Prediction(codes, confidence)
-        return predictions
-
-    def _fit(self, name: str, stride: int) -> Classifier:
-        examples = self._examples["eyes" if name == "radial" else "patch"]
-        if examples is None:
-            raise too_little("at")
-        if name not in self._subspaces:
-            self._subspaces[name] = fit_subspace(name, examples, self.settings)
-        subspace, chosen = self._subspaces[name], examples.every(stride)
-        points = examples.deltas[chosen] @ subspace.projection
-        return Classifier(subspace, Machine.fit(points, examples.is_at[chosen], self.settings.svm_c))
+    def code(self, clip: Clip, given: Codes | None = None) -> dict[Variant, Prediction]:
+        placed = {name: subspace.place(clip, given) for name, subspace in self._subspaces.items()}
+        return {
+            variant: Prediction.of(clip, placed[variant[0]], classifier.machine, self.settings.method)
+            for variant, classifier in self.classifiers.items()
+        }
 
 
 def fit_subspace(name: str, examples: Examples, settings: Settings) -> Subspace:
@@ -83,14 +91,19 @@ def fit_subspace(name: str, examples: Examples, settings: Settings) -> Subspace:
     if name == "pca":
         return Subspace("patch", principal_axes(deltas, settings.dimensions), None)
 
-    radial = RadialSubspace().fit(deltas, is_at).projection_
+    radial = (
+        RadialSubspace(alpha=max(LEAST_PENALTY, PENALTY / len(deltas)))
+        .fit(deltas, is_at)
+        .projection_.astype(np.float32)
+    )
     finder = NeutralFinder.learn(deltas @ radial, is_at, examples.offsets @ radial, settings.seed)
     # The radial axes fit the training people closely, the more so the fewer they are. The principal axes have seen
-    # no label, and given equal weight they still notice a look that is unlike any in training.
-    principal = principal_axes(deltas, settings.dimensions - radial.shape[1])
+    # no label, and still notice a look that is unlike any in training.
+    principal = principal_axes(deltas[::2], settings.dimensions - radial.shape[1])
     weight = np.sqrt((deltas @ radial).var(axis=0).sum() / ((deltas @ principal).var(axis=0).sum() + 1e-12))
-    return Subspace("eyes", np.hstack([radial, weight * principal]), finder)
+    return Subspace("edges", np.hstack([radial, PRINCIPAL_WEIGHT * weight * principal], dtype=np.float32), finder)
 
 
 def principal_axes(deltas: Array, count: int) -> Array:
-    return PCA(min(count, len(deltas)), svd_solver="covariance_eigh").fit(deltas).components_.T
+    centred, size = deltas - deltas.mean(axis=0), deltas.shape[1]
+    return eigh(centred.T @ centred, subset_by_index=[size - min(count, len(deltas)), size - 1])[1]

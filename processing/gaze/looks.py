@@ -1,38 +1,38 @@
-"""From the classifier's margins to a code for every frame."""
+"""From the classifier's margins to a code for every frame, and how strongly the evidence speaks for `at` there."""
 
 import numpy as np
-from scipy.ndimage import median_filter
 
 from processing.arrays import Array
 from processing.codings.intervals import Codes, Gaze
 from processing.gaze.clips import Clip
+from processing.gaze.smoothing import smoothed
 from processing.runs import runs_of
 from processing.tracking.states import State
 
 BRIDGED_MS = 300
-STEADY_MS = 400  # A median over this long removes flickers of up to half of it, and moves no real boundary.
+ODDS_A_MARGIN, TURNED_ODDS = 2.5, -6.0  # in log odds
 
 
-def frame_by_frame(clip: Clip, margins: Array) -> Codes:
+def frame_by_frame(clip: Clip, margins: Array) -> tuple[Codes, Array]:
     """As in the paper: each usable frame stands alone, and every other is dropped. `margins` are the usable frames'."""
-    codes = np.full(len(clip.track), Gaze.UNCODABLE, np.int8)
-    codes[clip.track.usable] = np.where(margins > 0, Gaze.AT, Gaze.AWAY)
-    return codes
+    log_odds = np.full(len(clip.track), np.nan)
+    log_odds[clip.track.usable] = ODDS_A_MARGIN * margins
+    return codes_of(log_odds), log_odds
 
 
-def as_coders_do(clip: Clip, margins: Array) -> Codes:
+def as_coders_do(clip: Clip, margins: Array) -> tuple[Codes, Array]:
     """A head that is turned away is `away`, and neither a blink nor a short gap ends a look."""
-    track = clip.track
-    codes = frame_by_frame(clip, margins)
-    codes[track.states == State.TURNED] = Gaze.AWAY
-    codes[clip.blinks] = Gaze.UNCODABLE
-    edges = track.edges_ms
+    track, (_, log_odds) = clip.track, frame_by_frame(clip, margins)
+    log_odds[track.states == State.TURNED] = TURNED_ODDS
+    log_odds[clip.blinks] = np.nan
+    edges, unseen = track.edges_ms, np.isnan(log_odds)
     blinked_ms = np.append(0, np.cumsum(np.diff(edges) * clip.blinks))
-    for start, end in zip(*runs_of(codes, Gaze.UNCODABLE), strict=True):
+    for start, end in zip(*runs_of(unseen, True), strict=True):
         gap_ms = edges[end] - edges[start] - (blinked_ms[end] - blinked_ms[start])
-        if start > 0 and end < len(codes) and gap_ms < BRIDGED_MS:
-            codes[start:end] = codes[start - 1]
-    width = 2 * int(STEADY_MS / 2 / np.median(np.diff(edges))) + 1
-    for start, end in zip(*runs_of(codes != Gaze.UNCODABLE, True), strict=True):
-        codes[start:end] = median_filter(codes[start:end], width, mode="mirror")
-    return codes
+        unseen[start:end] = start == 0 or end == len(unseen) or gap_ms >= BRIDGED_MS
+    log_odds = np.where(unseen, np.nan, smoothed(np.nan_to_num(log_odds), np.diff(edges)))
+    return codes_of(log_odds), log_odds
+
+
+def codes_of(log_odds: Array) -> Codes:
+    return np.select([log_odds > 0, log_odds <= 0], [Gaze.AT, Gaze.AWAY], Gaze.UNCODABLE).astype(np.int8)

@@ -25,7 +25,7 @@ class RadialSubspace(TransformerMixin, BaseEstimator):
     n_components : int, default=4
     shrinkage : float, default=0.003
         Added to the `at` frames' scatter in every direction, as a share of their total scatter.
-    alpha : float, default=3e-5
+    alpha : float, default=5e-6
         The penalty on the squared length of W.
 
     Attributes
@@ -34,7 +34,7 @@ class RadialSubspace(TransformerMixin, BaseEstimator):
         W.
     """
 
-    def __init__(self, n_components: int = 4, shrinkage: float = 0.003, alpha: float = 3e-5) -> None:
+    def __init__(self, n_components: int = 4, shrinkage: float = 0.003, alpha: float = 5e-6) -> None:
         self.n_components = n_components
         self.shrinkage = shrinkage
         self.alpha = alpha

@@ -9,8 +9,12 @@ import numpy as np
 
 from processing.arrays import Array, Image
 from processing.tracking.aam import standardised
+from processing.tracking.patches import HEIGHT, WIDTH
 
-ROWS, LEFT_COLUMNS, RIGHT_COLUMNS = slice(8, 30), slice(10, 44), slice(56, 90)
+# These add up the pixels of each eye, two by two.
+PAIRED_ROWS = np.eye(HEIGHT, dtype=np.float32)[8:30].reshape(-1, 2, HEIGHT).sum(axis=1)
+_LEFT = np.eye(WIDTH, dtype=np.float32)[:, 10:44].reshape(WIDTH, -1, 2).sum(axis=2)
+PAIRED_COLUMNS = np.array([_LEFT, _LEFT[::-1]])
 _DOWN, _ACROSS = np.mgrid[:11, :17].reshape(2, -1)
 SLOPES = np.linalg.qr(np.column_stack([np.ones_like(_DOWN), _DOWN, _ACROSS]))[0].astype(np.float32)
 
@@ -26,10 +30,7 @@ def single_eyes(patches: Image) -> tuple[Array, Array]:
 
     The right eye is mirrored. A slope of brightness is taken out, as any shadow has one.
     """
-    band = patches[..., ROWS, :].astype(np.float32)
-    eyes = np.stack([band[..., LEFT_COLUMNS], band[..., RIGHT_COLUMNS][..., ::-1]], axis=-3)
-    halved = eyes[..., ::2, ::2] + eyes[..., 1::2, ::2] + eyes[..., ::2, 1::2] + eyes[..., 1::2, 1::2]
-    levels = halved.reshape(*halved.shape[:-2], -1)
+    levels = (PAIRED_ROWS @ patches[..., None, :, :] @ PAIRED_COLUMNS).reshape(*patches.shape[:-2], 2, -1)
     detail = levels - levels @ SLOPES @ SLOPES.T
     length = np.sqrt((detail * detail).sum(axis=-1)) + 1e-3
     return detail / length[..., None], length / (levels.sum(axis=-1) + 1)

@@ -20,7 +20,8 @@ from processing.video.reader import Frame
 CHECK_EVERY_MS = 1000  # The network checks even a fit that looks good, so that no drift lasts.
 RESIDUAL_ROOM, RESIDUAL_FLOOR, HOPELESS_RESIDUAL = 2.0, 0.01, 0.4
 AGREEMENT = 0.02  # the mean distance, in face sizes, within which a fit agrees with the network
-EAGER_MS, SEARCH_EVERY_MS = 1000, 100  # A lost face is sought in every frame at first, and then less often.
+DOUBT_EVERY_MS = 100  # It is asked this often while a good fit says that the eyes stay hidden.
+EAGER_MS, SEARCH_EVERY_MS = 300, 170  # The detector seeks a lost face in every frame at first, and then less often.
 PORTRAIT_PIXELS = 72
 
 
@@ -40,6 +41,7 @@ class Follower:
         self.base_limit = min(RESIDUAL_ROOM * self.model.usual_residual + RESIDUAL_FLOOR, HOPELESS_RESIDUAL)
         self.limit = self.base_limit
         self.last: Observation | None = None  # in the frame before
+        self.last_shape: Array | None = None  # however long ago
         self.confirmed: Sighting | None = None  # the network's latest sighting
         self.seen_ms, self.searched_ms = 0, -SEARCH_EVERY_MS
         self.portrait = b""  # from the frame in which the head was least turned, roughly
@@ -51,7 +53,7 @@ class Follower:
         if self.last is None and (face := self._find(frame)):
             self.last = self._restart(frame, face)
         if self.last:
-            self.seen_ms = frame.time_ms
+            self.seen_ms, self.last_shape = frame.time_ms, self.last.shape
             if self.last.state == State.USABLE and turn(self.last.pose) < self._portrait_turn - 0.15:
                 self._portrait_turn = turn(self.last.pose).item()
                 self.portrait = thumbnail(frame, square_around(self.last.shape), PORTRAIT_PIXELS)
@@ -63,8 +65,9 @@ class Follower:
         fit = self.model.fit(window, last.shape)
         if fit.residual <= self.limit and self.search.allows(*face_centres(fit.shape)):
             seen = self._observe(window, fit.shape, from_network=False)
-            trusted = not last.from_network and frame.time_ms - self.confirmed.time_ms < CHECK_EVERY_MS
-            if trusted and seen.state == State.USABLE:
+            still_covered = seen.state == last.state == State.COVERED
+            trusted_ms = CHECK_EVERY_MS if seen.state == State.USABLE else DOUBT_EVERY_MS * still_covered
+            if not last.from_network and frame.time_ms - self.confirmed.time_ms < trusted_ms:
                 return seen
         mesh = settle_mesh(frame.rgb, square_around(last.shape))
         if self.search.believes(mesh):
@@ -75,13 +78,21 @@ class Follower:
         return None
 
     def _find(self, frame: Frame) -> Sighting | None:
-        if frame.time_ms - self.seen_ms > EAGER_MS and frame.time_ms - self.searched_ms < SEARCH_EVERY_MS:
-            return None
-        self.searched_ms = frame.time_ms
-        known = [*filter(None, [self.confirmed]), self.person.around(frame.time_ms)[-1]]
-        faces = self.search.faces(frame, [self.search.whole], [face.mesh.box for face in known])
+        if frame.time_ms - self.seen_ms <= EAGER_MS or frame.time_ms - self.searched_ms >= SEARCH_EVERY_MS:
+            self.searched_ms = frame.time_ms
+            known = [*filter(None, [self.confirmed]), self.person.around(frame.time_ms)[-1]]
+            faces = self.search.faces(frame, [self.search.whole], [face.mesh.box for face in known])
+        else:
+            faces = self._where_it_was(frame)
         theirs = [face for face in faces if self._is_theirs(face)]
         return min(theirs, key=lambda face: self.person.judge(face, self.confirmed)[0], default=None)
+
+    def _where_it_was(self, frame: Frame) -> list[Sighting]:
+        """A fit costs little, and notices at once when a hand is taken from the face."""
+        if self.last_shape is None:
+            return []
+        fit = self.model.fit(Window(frame.grey, self.last_shape), self.last_shape)
+        return self.search.faces(frame, [], [square_around(fit.shape)]) if fit.residual <= 2 * self.limit else []
 
     def _is_theirs(self, face: Sighting) -> bool:
         cost, possible = self.person.judge(face, self.confirmed)

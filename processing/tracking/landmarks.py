@@ -4,6 +4,8 @@ A shape is an array (points, 2) of x and y in pixels, with pixel centres at whol
 Left and right are the picture's, not the person's.
 """
 
+import math
+
 import numpy as np
 
 from processing.arrays import Array
@@ -52,8 +54,8 @@ def drawing_lines() -> list[list[int]]:
 
 def face_size(shape: Array) -> float:
     """About the face's width in pixels, changing little as the head turns or tilts."""
-    centred = shape - shape.mean(axis=0)
-    return 2.9 * float(np.sqrt((centred * centred).sum() / len(shape)))
+    centred = shape - shape.sum(axis=0) / len(shape)
+    return 2.9 * math.sqrt(np.vdot(centred, centred) / len(shape))
 
 
 def face_centres(shapes: Array) -> Array:

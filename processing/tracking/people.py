@@ -3,13 +3,13 @@
 Place and looks are all there is to go on: nothing here could recognise a person in another video.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
 import cv2
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from processing.arrays import Array
 from processing.tracking.aam import standardised
@@ -126,14 +126,22 @@ def sort_into_people(frames: list[list[Sighting]]) -> list[Person]:
     for faces in filter(None, frames):
         verdicts = np.array([[person.judge(face) for face in faces] for person in people]).reshape(-1, len(faces), 2)
         costs, possible = verdicts[..., 0], verdicts[..., 1]
-        pairs = zip(*linear_sum_assignment(costs), strict=True)
-        owners = {column: people[row] for row, column in pairs if possible[row, column]}
+        owners = {column: people[row] for row, column in best_pairs(costs) if possible[row, column]}
         for column, face in enumerate(faces):
             if column not in owners:
                 owners[column] = Person()
                 people.append(owners[column])
             owners[column].add(face)
     return join_fragments(people)
+
+
+def best_pairs(costs: Array) -> Iterator[tuple[int, int]]:
+    """The cheapest pair of a row and a column, then the cheapest of those that are left, and so on."""
+    left = costs.copy()
+    for _ in range(min(costs.shape)):
+        row, column = divmod(int(left.argmin()), costs.shape[1])
+        left[row] = left[:, column] = np.inf
+        yield row, column
 
 
 def cost_of_joining(person: Person, fragment: Person) -> float:

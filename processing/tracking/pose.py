@@ -1,5 +1,7 @@
 """A rough head pose, enough to tell a head that is turned too far for its eyes to be read."""
 
+import math
+
 import numpy as np
 
 from processing.arrays import Array
@@ -20,7 +22,8 @@ def head_axes(points: Array) -> Array:
 
 def angles(axes: Array) -> Array:
     """Yaw (positive to the picture's right) and pitch (positive up) in degrees, as if the head did not roll."""
-    return np.degrees([np.arctan2(axes[0, 2], np.hypot(*axes[0, :2])), np.arctan2(-axes[1, 2], axes[2, 2])])
+    right, down, back = axes.tolist()
+    return np.degrees([math.atan2(right[2], math.hypot(*right[:2])), math.atan2(-down[2], back[2])])
 
 
 def turn(pose: Array) -> Array:
@@ -39,5 +42,5 @@ class HeadModel:
     def pose(self, shape: Array) -> Array:
         x, y = (self._inverse @ shape[RIGID]).T.tolist()  # the rows of a weak-perspective camera
         depth = [x[1] * y[2] - x[2] * y[1], x[2] * y[0] - x[0] * y[2], x[0] * y[1] - x[1] * y[0]]
-        axes = np.array([x, y, depth])
-        return angles((axes / (np.linalg.norm(axes, axis=1, keepdims=True) + 1e-12)).T)
+        axes = np.array([x, y, depth]).T / [math.hypot(*axis) + 1e-12 for axis in (x, y, depth)]
+        return angles(axes)

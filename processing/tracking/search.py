@@ -1,6 +1,6 @@
 """Search frames for faces, inside the region that the user allows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 import numpy as np
@@ -34,23 +34,28 @@ class FaceSearch:
     def believes(self, mesh: Mesh) -> bool:
         return mesh.presence > 0 and mesh.box.side >= MIN_FACE_PIXELS and self.allows(mesh.box.x, mesh.box.y)
 
-    def faces(self, frame: Frame, views: Iterable[Square], expected: Iterable[Square] = ()) -> list[Sighting]:
-        """The faces in these views, and then those near the `expected` places that the views missed."""
+    def faces(self, frame: Frame, views: Sequence[Square], expected: Iterable[Square] = ()) -> list[Sighting]:
+        """The faces in these views, and then those at or near the `expected` places that the views missed."""
         meshes: list[Mesh] = []
 
         def known(face: Square) -> bool:
             return any(face.distance(mesh.box) < SAME_FACE for mesh in meshes)
 
+        def take(face: Square) -> None:
+            if len(meshes) < MAX_FACES and not known(face):
+                mesh = settle_mesh(frame.rgb, face)
+                if self.believes(mesh) and not known(mesh.box):
+                    meshes.append(mesh)
+
         def examine(view: Square) -> None:
             for face in detect_faces(frame.rgb, view)[:MAX_FACES]:
-                if len(meshes) < MAX_FACES and not known(face):
-                    mesh = settle_mesh(frame.rgb, face)
-                    if self.believes(mesh) and not known(mesh.box):
-                        meshes.append(mesh)
+                take(face)
 
         for view in views:
             examine(view)
         for place in expected:
-            if not known(place):
+            if not views:  # The caller has reason to think that it is just there.
+                take(place)
+            elif not known(place):
                 examine(place.scaled(4))
         return [Sighting.of(frame, mesh) for mesh in meshes]

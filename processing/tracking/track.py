@@ -15,7 +15,7 @@ from processing.errors import InputError
 from processing.tracking.states import State
 
 FORMAT = 1
-TRACKER_VERSION = 1  # Raise it when the same video would give another track, so that stored ones are not reused.
+TRACKER_VERSION = 1  # Raise it when the tracks that are stored should be made again.
 CHUNK_FRAMES = 256
 
 

@@ -37,15 +37,10 @@ class Window:
     """The grey pixels around a face. Shapes go in and come out in the whole picture's pixels."""
 
     def __init__(self, grey: Image, shape: Array) -> None:
-        margin = WINDOW_MARGIN * face_size(shape)
-        size = np.array(grey.shape[::-1])
-        low = np.clip(shape.min(axis=0) - margin, 0, size - 2).astype(int)
-        high = np.clip(shape.max(axis=0) + margin, low + 2, size).astype(int)
-        self.shrink = int(min((high - low).max() // MAX_WINDOW + 1, (high - low).min() // 2))
-        width, height = (high - low) // self.shrink
-        part = grey[low[1] : low[1] + height * self.shrink, low[0] : low[0] + width * self.shrink]
+        left, top, width, height, self.shrink = _bounds(shape, WINDOW_MARGIN * face_size(shape), *grey.shape)
+        part = grey[top : top + height * self.shrink, left : left + width * self.shrink]
         self.pixels = cv2.resize(part, (width, height), interpolation=cv2.INTER_AREA)
-        self.origin = low + (self.shrink - 1) / 2
+        self.origin = np.array([left, top]) + (self.shrink - 1) / 2
 
     def sums(self) -> NDArray[np.int32]:
         return np.asarray(cv2.integral(self.pixels), np.int32)
@@ -59,6 +54,17 @@ class Window:
     def sample(self, warp: NDArray[np.float32], shape: Array, spacing: float) -> NDArray[np.float32]:
         """Grey levels at the points that `warp` (anchors, points) gives, which are `spacing` pixels apart."""
         return sample(self.sums(), warp, self.inward(shape), spacing / self.shrink)
+
+
+@njit(cache=True)
+def _bounds(shape: Array, margin: float, rows: int, columns: int) -> tuple[int, int, int, int, int]:
+    """The left and top edges, the width and height after shrinking, and by how much it shrinks."""
+    left = int(min(max(shape[:, 0].min() - margin, 0), columns - 2))
+    top = int(min(max(shape[:, 1].min() - margin, 0), rows - 2))
+    width = int(min(max(shape[:, 0].max() + margin, left + 2), columns)) - left
+    height = int(min(max(shape[:, 1].max() + margin, top + 2), rows)) - top
+    shrink = min(max(width, height) // MAX_WINDOW + 1, min(width, height) // 2)
+    return left, top, width // shrink, height // shrink, shrink
 
 
 @njit(cache=True, fastmath=True, inline="always")

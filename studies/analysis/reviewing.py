@@ -1,38 +1,22 @@
-"""Start a review of an automatic coding, led by how often the model proved wrong when it was as sure."""
+"""Start a review of an automatic coding."""
 
 from typing import Any
 
-import numpy as np
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from processing.codings.intervals import frame_codes
-from processing.codings.review import Stretch, least_sure_first
+from processing.codings.review import least_sure_first
 from processing.errors import InputError
-from processing.gaze.doubt import error_rates
-from studies.analysis.models import Entry, Track
-from studies.catalog.files import local_copy
+from studies.analysis.confidence import doubts_of
+from studies.analysis.models import Entry
 from studies.catalog.models import Visit
-from studies.coding.models import CodingRole, CodingVersion, Scheme, Task
+from studies.coding.models import CodingRole, Scheme, Task
 from studies.coding.room.allotting import ask, own_place
 from studies.coding.room.assigning import AssignForm, require_qualified
 from studies.labs.access import Request, to_use
 from studies.web import accepted, telling_why
-
-
-def stretches_of(entry: Entry, stored: Track, automatic: CodingVersion) -> list[Stretch]:
-    """The rates come from the run's other dyads, each of which was coded by a model that had not seen it."""
-    others = entry.run.entries.filter(person=entry.person, error_counts__isnull=False).exclude(
-        visit__dyad=entry.visit.dyad_id
-    )
-    if not entry.grades or not (counts := list(filter(None, others.values_list("error_counts", flat=True)))):
-        raise InputError("this run does not say how sure it was. Start a new one")
-    with local_copy(entry.grades) as path, np.load(path, allow_pickle=False) as arrays, stored.opened() as track:
-        doubts, edges_ms = error_rates(counts)[arrays["grades"]], track.edges_ms
-    codes = frame_codes(automatic.intervals, edges_ms + entry.offset_ms)
-    return least_sure_first(codes, doubts, edges_ms + entry.offset_ms)
 
 
 @require_POST
@@ -63,7 +47,7 @@ def review(request: Request, entry_id: int) -> HttpResponse:
         more: dict[str, Any] = {
             "role": CodingRole.PRIMARY,
             "start": start,
-            "stretches": stretches_of(entry, entry.track, entry.automatic),
+            "stretches": least_sure_first(*doubts_of(entry)),
             "sources": [entry.automatic],
         }
         made = ask(visit, entry.person, place, request.user, task=Task.REVIEW, **more)

@@ -5,6 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
+from processing.errors import InputError
 from processing.gaze.settings import Settings
 from processing.tracking.target import Region
 from studies.analysis import runs
@@ -60,6 +61,8 @@ def repeat_run(request: Request, run_id: int) -> HttpResponse:
 
 
 def run_again(run: Run, user: User) -> Run:
+    if not run.learns:
+        raise InputError("this run only gathers what a model has coded. Start a new run instead")
     return start_angle_run(run.calibration, run.angle_settings, user) if run.calibration else runs.repeat_run(run, user)
 
 

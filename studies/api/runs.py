@@ -31,6 +31,9 @@ class RunIn(Given):
     svm_stride: int = Field(Settings.svm_stride, description="Train on every m-th frame: 5, 7, 10, 20, 25, 30 or 50.")
     weighting: Weighting = Settings.weighting
     seed: int = Settings.seed
+    adapt_s: int = Field(
+        0, description="Seconds of each coding that adapt the model to that person, and are not scored."
+    )
 
 
 class RunOut(Schema):

@@ -7,6 +7,7 @@ from typing import Any
 
 import vl_convert
 
+from processing.gaze.doubt import calibration
 from studies.reports.results import Group, Outcome
 
 Spec = dict[str, Any]
@@ -113,10 +114,39 @@ def comparison_chart(group: Group) -> Spec:
 
 
 def curve_chart(group: Group) -> Spec:
-    values = outcome_values(group.curve)
+    return line_chart(group.curve, "m: the SVM learnt from every m-th frame")
+
+
+def growth_chart(group: Group) -> Spec:
+    return line_chart(group.growth, "Coded dyads that the model learnt from")
+
+
+def calibration_chart(group: Group) -> Spec:
+    points = calibration(group.error_counts) if len(group.error_counts) > 1 else []
+    values = [{"said": said, "right": right, "frames": frames} for said, right, frames in points]
+    axis = {"type": "quantitative", "scale": {"domain": [0, 1]}, "axis": {"format": "%", "tickCount": 5}}
+    diagonal = {
+        "data": {"values": [{"said": end, "right": end} for end in (0, 1)]},
+        "mark": {"type": "line", "color": SOFT, "strokeDash": [4, 4], "strokeWidth": 1},
+    }
+    size = {"field": "frames", "type": "quantitative", "legend": None, "scale": {"range": [15, 300]}}
+    return {
+        "data": {"values": values},
+        "width": 400,
+        "height": 190,
+        "encoding": {
+            "x": axis | {"field": "said", "title": "Confidence"},
+            "y": axis | {"field": "right", "title": "Frames that were right"},
+        },
+        "layer": [diagonal, {"mark": {"type": "circle", "color": ACCENT}, "encoding": {"size": size}}],
+    }
+
+
+def line_chart(outcomes: list[Outcome], title: str) -> Spec:
+    values = outcome_values(outcomes)
     y = mean_axis(values)
     strides = {"values": [value["m"] for value in values], "grid": False}
-    x = {"field": "m", "type": "quantitative", "title": "m: the SVM learnt from every m-th frame", "axis": strides}
+    x = {"field": "m", "type": "quantitative", "title": title, "axis": strides}
     band = {"y": y | {"field": "low"}, "y2": {"field": "high"}}
     return {
         "data": {"values": values},
@@ -134,4 +164,6 @@ CHARTS: dict[str, Callable[[Group], Spec]] = {
     "subjects": subjects_chart,
     "comparison": comparison_chart,
     "curve": curve_chart,
+    "growth": growth_chart,
+    "calibration": calibration_chart,
 }

@@ -31,6 +31,8 @@ DESCRIPTIONS = {
     "confusion.csv": "Each subject's frames, by the coder's code and the model's",
     "comparison.csv": "The figures for each subspace",
     "learning_curve.csv": "The figures for each m",
+    "trials.csv": "The figures with each lab left out, and with fewer dyads to learn from",
+    "cautions.csv": "The automatic codings that most need checking, and why",
     "left_out.csv": "Who was left out, and why",
     RECORD: "The run's settings, inputs and software versions",
 }
@@ -44,6 +46,8 @@ def run_files(results: Results) -> Files:
         "confusion.csv": partial(confusion, results),
         "comparison.csv": partial(outcomes, results, "comparison"),
         "learning_curve.csv": partial(outcomes, results, "curve"),
+        "trials.csv": partial(outcomes, results, "trials", ("trial", "dyads")),
+        "cautions.csv": partial(cautions, results),
         "left_out.csv": partial(left_out, results),
     }
     for entry in results.coded:
@@ -101,12 +105,12 @@ def summary(results: Results) -> bytes:
     return write_table(["person", *SUMMARY, "outdated"], rows)
 
 
-def outcomes(results: Results, kind: str) -> bytes:
+def outcomes(results: Results, kind: str, names: tuple[str, str] = ("subspace", "m")) -> bytes:
     rows = []
     for group in results.groups:
         found: list[Outcome] = getattr(group, kind)
-        rows += [(group.person, each.subspace, each.stride, *summary_cells(each.summary)) for each in found]
-    return write_table(["person", "subspace", "m", *SUMMARY], rows)
+        rows += [(group.person, each.subspace, each.stride or None, *summary_cells(each.summary)) for each in found]
+    return write_table(["person", *names, *SUMMARY], rows)
 
 
 def confusion(results: Results) -> bytes:
@@ -130,6 +134,11 @@ def left_out(results: Results) -> bytes:
     return write_table(["lab", "dyad", "visit", "person", "video", "reason"], rows)
 
 
+def cautions(results: Results) -> bytes:
+    rows = ((*identity(entry).values(), caution) for entry in results.doubtful for caution in entry.cautions)
+    return write_table(["lab", "dyad", "visit", "person", "caution"], rows)
+
+
 def record(results: Results, files: list[str]) -> bytes:
     run = results.run
     columns = (
@@ -148,12 +157,13 @@ def record(results: Results, files: list[str]) -> bytes:
         given["model_assisted"] = bool(assisted)
         times = {"offset_ms": entry.offset_ms, "neutral_ms": entry.neutral_ms, "note": entry.note}
         inputs.append(identity(entry) | given | times)
-    about = {
+    about: dict[str, object] = {
         "format": 1,
         "study": run.scope.name,
         "synthetic": bool(run.study and run.study.synthetic),
         "run": run.number,
         "outdated": run.outdated,
     }
+    about["left_out_in_groups"] = {group.person: group.groups for group in results.groups if group.groups}
     about |= {"settings": asdict(run.settings), "codes": run.meanings, "versions": run.versions}
     return json.dumps(about | {"inputs": inputs, "files": files}, indent=2, ensure_ascii=False).encode()

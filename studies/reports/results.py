@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from django.db.models import Count
 
 from processing.codings.agreement import Counts, Score, Summary
 from processing.codings.intervals import MEANINGS
-from processing.gaze.settings import CURVE_STRIDES, Variant, comparisons, main_variant
+from processing.gaze.settings import CURVE_STRIDES, FEWER_DYADS, NEW_LAB, Variant, comparisons, main_variant
 from processing.wording import decimal, percent
 from studies.analysis.models import Entry, Run
 from studies.catalog.models import Dyad, Visit
@@ -31,7 +32,7 @@ class Subject:
     def tables(self) -> dict[Variant, Counts]:
         tables: dict[Variant, Counts] = defaultdict(lambda: np.zeros((3, 3), np.int64))
         for entry in self.entries:
-            for subspace, stride, table in entry.tables:
+            for subspace, stride, table in (*entry.tables, *entry.trials):
                 tables[subspace, stride] += table
         return dict(tables)
 
@@ -54,7 +55,7 @@ class Outcome:
 
     @property
     def name(self) -> str:
-        return SUBSPACES[self.subspace]
+        return SUBSPACES.get(self.subspace, self.subspace)
 
 
 @dataclass
@@ -81,6 +82,35 @@ class Group:
     @property
     def curve(self) -> list[Outcome]:
         return self.outcomes([(main_variant(self.run.settings)[0], stride) for stride in CURVE_STRIDES])
+
+    @property
+    def new_lab(self) -> Summary | None:
+        return self.pooled.get((NEW_LAB, 0))
+
+    @property
+    def trials(self) -> list[Outcome]:
+        return self.outcomes(sorted(variant for variant in self.pooled if variant[0] in (NEW_LAB, FEWER_DYADS)))
+
+    @property
+    def growth(self) -> list[Outcome]:
+        """By the number of dyads that the model learnt from. The last is the run's own."""
+        fewer, count = [each for each in self.trials if each.subspace == FEWER_DYADS], self.summary.subjects
+        return (
+            [*fewer, Outcome(FEWER_DYADS, count - -(-count // (self.groups or count)), self.summary)] if fewer else []
+        )
+
+    @cached_property
+    def groups(self) -> int | None:
+        """In how many groups the dyads were left out, unless each left alone."""
+        folds = self.run.entries.filter(person=self.person).exclude(human=None).exclude(fold=None)
+        counts = folds.aggregate(folds=Count("fold", distinct=True), dyads=Count("visit__dyad", distinct=True))
+        return counts["folds"] if counts["folds"] < counts["dyads"] else None
+
+    @property
+    def error_counts(self) -> list[list[list[int]]]:
+        """For each subject that has them."""
+        theirs = ([entry.error_counts for entry in subject.entries if entry.error_counts] for subject in self.subjects)
+        return [np.sum(counts, axis=0).tolist() for counts in theirs if counts]
 
     @property
     def unlisted(self) -> int:
@@ -139,8 +169,10 @@ class Results:
             if entry.left_out
         ]
         self.coded = [entry for entry in self.entries if entry.automatic_id]
-        self.newly_coded = [entry for entry in self.coded if not entry.human_id]
+        self.newly_coded = [entry for entry in self.coded if not entry.tables]
         self.noted = [entry for entry in self.coded if entry.note]
+        self.doubtful = [entry for entry in self.coded if entry.cautions]
+        self.waiting = [entry for entry in self.entries if not (entry.automatic_id or entry.left_out)]
 
     @cached_property
     def subjects(self) -> list[Subject]:

@@ -44,9 +44,14 @@ def settings_line(run: Run) -> str:
         source = "the other subjects alone" if angles.unseen else "their own training images"
         criterion = f", by {angles.criterion.upper()}" if angles.method == "paper" else ""
         return f"Method: {ANGLE_METHODS[angles.method]}{criterion} · subjects are estimated from {source}"
+    if not run.learns:
+        return f"Coded with: {run.applies or 'a model that has since been erased'}"
     gaze = run.settings
+    adapted = f" · adapted with the first {gaze.adapt_s} s of each coding, which are not scored" * bool(gaze.adapt_s)
     weights = WEIGHTINGS[gaze.weighting].lower()
-    return f"Method: {METHODS[gaze.method]} · m = {gaze.svm_stride} · graph weights: {weights} · seed {gaze.seed}"
+    return (
+        f"Method: {METHODS[gaze.method]} · m = {gaze.svm_stride} · graph weights: {weights} · seed {gaze.seed}{adapted}"
+    )
 
 
 @require_safe

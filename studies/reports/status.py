@@ -35,4 +35,7 @@ def describe(track: Track | None) -> tuple[str, str]:
         return ("warn", "Choose whom to follow") if track.candidates else ("bad", "Cannot be tracked")
     if track.problem:
         return "bad", "No usable frames"
-    return "warn" if track.usable_share < FEW_USABLE else "good", f"{percent(track.usable_share)} usable"
+    usable = f"{percent(track.usable_share)} usable"
+    if track.camera_faults:
+        return "warn", f"{usable}, check the camera"
+    return "warn" if track.usable_share < FEW_USABLE else "good", usable

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from studies.reports import run_page, study_page, visit_page
+from studies.reports import models_page, run_page, study_page, visit_page
 from studies.reports.angles import pages, traces
 from studies.reports.coders import board, reliability
 
@@ -10,6 +10,7 @@ urlpatterns = [
     path("studies/<int:study_id>/reliability/", reliability.reliability_page, name="reliability"),
     path("studies/<int:study_id>/reliability.csv", reliability.reliability_table, name="reliability_table"),
     path("studies/<int:study_id>/drift.svg", reliability.drift_chart, name="drift_chart"),
+    path("studies/<int:study_id>/models/", models_page.models_page, name="models"),
     path("visits/<int:visit_id>/", visit_page.visit_page, name="visit"),
     path("runs/<int:run_id>/", run_page.run_page, name="run"),
     path("runs/<int:run_id>/charts/<slug:topic>/<slug:chart>.svg", run_page.run_chart, name="run_chart"),

@@ -5,6 +5,7 @@ import pytest
 
 from processing.gaze.clips import Clip
 from processing.gaze.looks import as_coders_do, frame_by_frame
+from processing.gaze.smoothing import smoothed
 from processing.tracking.states import State
 
 STATES = {"t": State.TURNED, "c": State.COVERED, "-": State.ABSENT}
@@ -19,7 +20,7 @@ def code(frames, coder, neutral_ms=None):
     )
     margins = np.array([1 if letter == "A" else -1 for letter in frames])[track.usable]
     clip = Clip(track, neutral_ms)
-    return "".join("Aw?"[value] for value in coder(clip, margins)) if coder else clip
+    return "".join("Aw?"[value] for value in coder(clip, margins)[0]) if coder else clip
 
 
 @pytest.mark.parametrize(
@@ -36,6 +37,16 @@ def code(frames, coder, neutral_ms=None):
 )
 def test_the_default_codes_as_coders_do(frames, expected):
     assert code(frames, as_coders_do) == expected
+
+
+@pytest.mark.parametrize("frame_ms", [17, 33, 100])
+def test_a_flicker_goes_and_a_look_stays_at_any_frame_rate(frame_ms):
+    times_ms = np.arange(0, 6000, frame_ms)
+    flicker, look = (times_ms >= 1000) & (times_ms < 1100), (times_ms >= 3000) & (times_ms < 4000)
+
+    log_odds = smoothed(np.where(flicker | look, -2.0, 2.0), np.full(len(times_ms), frame_ms))
+
+    assert np.array_equal(log_odds < 0, look)
 
 
 def test_the_paper_s_method_drops_turned_frames_and_smooths_nothing():

@@ -3,7 +3,8 @@ import pytest
 from scipy.linalg import eigh
 from sklearn.utils.estimator_checks import check_estimator
 
-from processing.gaze.neutral import NeutralFinder
+from processing.gaze.cautions import MOST_NEUTRAL_DOUBT
+from processing.gaze.neutral import Known, NeutralFinder
 from processing.gaze.radial import RadialSubspace
 from processing.gaze.spectral import SpectralRegression, eigenmap
 
@@ -86,4 +87,21 @@ def test_the_neutral_is_found_where_the_mean_would_mislead():
     points = np.column_stack([points, points[:, 0] ** 2]) + np.array([40, -7, 100])
 
     assert points.mean(axis=0)[0] > 42
-    assert finder.find(points) == pytest.approx([40, -7, 101], abs=0.7)
+    assert finder.find(points, np.zeros(len(points)))[0] == pytest.approx([40, -7, 101], abs=0.7)
+
+
+def test_a_neutral_that_could_lie_in_two_places_is_doubted_until_some_frames_are_coded():
+    rng = np.random.default_rng(0)
+    finder = NeutralFinder.learn(*ring(rng, 2000), offsets=rng.normal(0, 3, (20, 2)), seed=0)
+    points, is_at = ring(rng, 2000)
+    near = points[is_at][:150]
+    points, level = (
+        np.vstack([near, np.array([np.linalg.norm(points[~is_at], axis=1).mean(), 0]) - near]),
+        np.zeros(300),
+    )
+
+    doubt = finder.find(points, level)[2]
+    neutral, _, left = finder.find(points, level, Known(np.arange(20), np.ones(20, bool), 15))
+
+    assert doubt > MOST_NEUTRAL_DOUBT > left
+    assert neutral == pytest.approx([0, 0], abs=0.5)

@@ -59,7 +59,7 @@ def test_no_address_gives_a_blind_researcher_another_coding_the_model_s_or_the_g
     marks = {"primary": "7654321", "automatic": "8765432"}
     for coding in visit.codings.all():
         coding.versions.update(rows=[[0, int(marks[coding.role]), "at"]], confidence=None)
-    automatic = visit.codings.get(role="automatic")
+    automatic = visit.codings.filter(role="automatic").first()
     clients, searched = (browser_of(user), script_of(user)), {*marks.values(), "high-risk-level"}
 
     def found():

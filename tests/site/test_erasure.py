@@ -74,6 +74,7 @@ def files_holding(*texts):
 def test_after_erasure_a_search_of_all_rows_and_files_finds_only_what_is_kept(client, coded_study, films, user):
     work_off("playback", "tests")
     coder = member("North", "coder")
+    theirs = browser_of(coder)
     rows_before, files_before = all_rows(), all_files()
     visit = add_visit(coded_study, "Quillon", films[3], video=films[3].video)
     visit.recordings.update(file_name="child-s-name.mp4")
@@ -81,7 +82,7 @@ def test_after_erasure_a_search_of_all_rows_and_files_finds_only_what_is_kept(cl
         visit, [(0, 987654321, "at")], person="infant", role="reliability", coder_name="", file_name="born-in-may"
     )
     visit.episodes.create(name="their-episode", onset_ms=0, offset_ms=9)
-    room, theirs = assign(client, visit, coder), browser_of(coder)
+    room = assign(client, visit, coder)
     send(theirs, room, 0, edit([0, 1, "has-a-rash"], layer="comments"))
     hand_in(theirs, room, [0, 9, "at"])
     client.get(f"{coded_study.get_absolute_url()}reliability/")

@@ -17,7 +17,7 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from processing.angles.settings import AngleSettings
 from studies.analysis.angles.runs import request_trace, start_angle_run
-from studies.analysis.models import AngleEntry, CalibrationSet, Track
+from studies.analysis.models import AngleEntry, CalibrationSet, Model, Track
 from studies.catalog.models import LabInvitation, Study, Upload
 from studies.jobs.attempt import work_off
 from studies.labs.models import Invitation, Lab, Token
@@ -117,6 +117,11 @@ TABLE = [
     *rows("post", "add_visit", STUDY_EDITORS, {"data": {"pseudonym": "n", "label": "1", "consent": "pending"}}),
     *rows("post", "api:add_visit", STUDY_EDITORS, as_json(dyad="n")),
     *rows("get", "board reliability reliability_table drift_chart api:get_reliability", STUDY_READERS),
+    *rows("get", "models", STUDY_READERS),
+    *rows("post", "import_model", DESIGNERS),
+    *rows("post", "choose_model try_model", DESIGNERS),
+    *rows("get", "export_model", DESIGNERS),
+    *rows("get", "confidence", NUMBERS),
     *rows("post", "assign_study qualify", STUDY_EDITORS),
     *rows("get", "archive", STUDY_EDITORS),
     *rows("post", "archive_propose", STUDY_EDITORS, {"data": {"files": json.dumps([ARCHIVE_ROW | {"size": 9}])}}),
@@ -231,6 +236,9 @@ def world(films, calibration_folder):
     other.playback = visit.recordings.get().playback
     other.save()
     run = analyse(study, method="paper")
+    model = analyse(study).models.get()
+    Model.objects.update(run=None, chosen_at=None)  # As if it were imported, so that no consent bears on it.
+    model.dyads.clear()
     binned = add_visit(study, "the-family", video=films[3].video, lab="North").recordings.last()
     binned.put_in_bin(people["A"])
     second = add_visit(study, "the-family", video=films[2].video, person="parent", lab="North").recordings.last()
@@ -272,6 +280,7 @@ def world(films, calibration_folder):
         "pk": visit.dyad_id,
         "visit_id": visit.pk,
         "run_id": run.pk,
+        "model_id": model.pk,
         "entry_id": run.entries.get(visit=visit).pk,
         "recording_id": recording.pk,
         "other_recording_id": other.pk,

@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 
 from processing.angles.settings import AngleSettings
+from processing.gaze.portable import Portable
 from processing.gaze.settings import Settings
 from studies.analysis.models.calibration import CalibrationSet, CalibrationSubject
 from studies.analysis.models.tracks import Track
@@ -56,6 +57,8 @@ class Run(Binnable):
     meanings = models.JSONField(default=dict)
     versions = models.JSONField()  # of gazeweb and the libraries that decide the numbers
     repeats = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    learns = models.BooleanField(default=True)  # If not, it gathers what the model that it `applies` has coded.
+    applies = models.ForeignKey("Model", models.SET_NULL, null=True, related_name="uses")
     # The job whose end is the run's end. Each step that lays out more work points this at the next.
     job = models.ForeignKey(Job, models.PROTECT, related_name="+")
     started_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
@@ -121,6 +124,9 @@ class EntryQuerySet(models.QuerySet["Entry"]):
     def taking_part(self) -> Self:
         return self.filter(left_out="")
 
+    def error_counts(self) -> list[list[list[int]]]:
+        return list(filter(None, self.values_list("error_counts", flat=True)))
+
     def lapsed(self) -> Self:
         """Those that took part under a consent that no longer holds."""
         return self.taking_part().exclude(visit__dyad__consent__in=ANALYSABLE)
@@ -142,6 +148,8 @@ class Entry(models.Model):
     note = models.TextField(blank=True)
     automatic = models.ForeignKey(CodingVersion, models.RESTRICT, null=True, related_name="+")
     tables = models.JSONField(default=list)  # [subspace, m, confusion table], with the run's own model first
+    trials = models.JSONField(default=list)  # [kind, size, confusion table]
+    cautions = models.JSONField(default=list)  # why the automatic coding is more likely to be wrong than others
     grades = models.FileField(max_length=200, blank=True)  # how sure the model was of each frame
     error_counts = models.JSONField(null=True)  # by grade, if it was scored
 
@@ -161,16 +169,44 @@ class Entry(models.Model):
         return f"{self.visit.dyad.lab}, {self.visit}, {self.person}"
 
 
+class ModelQuerySet(models.QuerySet["Model"]):
+    def usable(self) -> Self:
+        """Those that may code a video: everyone whom they learnt from still consents to that."""
+        lapsed = Dyad.objects.filter(fitted_models=OuterRef("pk")).exclude(consent__in=ANALYSABLE)
+        ended = Q(run=None) | Q(run__job__status=Job.Status.DONE, run__binned_at=None)
+        return self.filter(ended, ~Exists(lapsed), study__isnull=False)
+
+    def visible_to(self, user: User) -> Self:
+        return self.usable().filter(study__in=Study.objects.visible_to(user))
+
+    def managed_by(self, user: User) -> Self:
+        return self.usable().filter(study__in=Study.objects.designed_by(user))
+
+
 class Model(models.Model):
     """What a run fitted on all whom it learnt from: the infants, the parents, or a calibration set's subjects."""
 
-    run = models.ForeignKey(Run, models.CASCADE, related_name="models")
+    run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="models")  # None if it was imported
+    study = models.ForeignKey(Study, models.PROTECT, null=True, related_name="models")  # whose videos it can code
+    name = models.CharField(max_length=120, blank=True)  # of the file that was imported
+    chosen_at = models.DateTimeField(null=True)  # to code new uploads
     person = models.CharField(max_length=10, choices=Person, blank=True)
     dyads = models.ManyToManyField(Dyad, related_name="fitted_models")
     file = models.FileField(max_length=200)
 
+    objects = ModelQuerySet.as_manager()
+
     def __str__(self) -> str:
-        return f"The {self.person or 'angle'} model of {self.run}"
+        return f"The {self.person or 'angle'} model of {self.run or self.name}"
+
+    def portable(self) -> Portable:
+        with self.file.open("rb") as file:
+            return Portable.read(file.read())
+
+    def error_counts(self) -> list[list[list[int]]]:
+        if self.run:
+            return self.run.entries.filter(person=self.person).error_counts()
+        return list(filter(None, [self.portable().error_counts]))
 
 
 class Report(models.Model):

@@ -25,6 +25,7 @@ class Track(models.Model):
     file = models.FileField(max_length=200, blank=True)
     frames = models.PositiveIntegerField(default=0)
     state_counts = models.JSONField(default=dict)  # frames that are usable, turned, covered and absent
+    camera_faults = models.JSONField(null=True)  # None if the set-up was not checked
     portrait = models.TextField(blank=True)  # of whom it follows: a small JPEG in base 64
     candidates = models.JSONField(default=list)  # the faces to choose from, if the tracker would not guess
 

@@ -1,7 +1,7 @@
 """Once tracking has ended: decide who takes part, lay out the folds, and close the run after them."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import prefetch_related_objects
@@ -9,18 +9,20 @@ from django.db.models import prefetch_related_objects
 from processing.codings.intervals import Gaze
 from processing.codings.settling import OVERHANG_MS
 from processing.errors import InputError
+from processing.gaze.settings import GROUPS, MOST_ALONE
 from processing.wording import clock, sentence
 from studies.analysis.models import Entry, Run
 from studies.analysis.progress import LEARNING
 from studies.analysis.runs import consent_obstacle
 from studies.analysis.tasks.clips import human_codes, opened, require_consent, track_of
+from studies.analysis.tasks.trials import lay_out_trials
 from studies.catalog.models import Person
 from studies.jobs.attempt import Attempt
 from studies.jobs.models import Job
 from studies.jobs.queueing import enqueue
 
 FEWEST_CODED_DYADS = 2
-FOLD = "studies.analysis.tasks.folds.fold"
+FOLD, TRIAL = "studies.analysis.tasks.folds.fold", "studies.analysis.tasks.folds.trial"
 
 
 class Part(NamedTuple):
@@ -40,7 +42,7 @@ def plan(attempt: Attempt, run_id: int) -> None:
     choose_cameras([entry for entry in entries if not entry.left_out])
 
     folds: list[Part] = []
-    obstacles = []
+    obstacles, trials = [], list[dict[str, Any]]()
     for person in Person.values:
         theirs = [entry for entry in entries if entry.person == person and not entry.left_out]
         codes = {entry: check(entry) for entry in theirs}
@@ -50,6 +52,7 @@ def plan(attempt: Attempt, run_id: int) -> None:
                 entry.left_out = obstacle
         elif theirs:
             folds += lay_out(theirs)
+            trials += [each | {"person": person} for each in lay_out_trials(theirs, run.settings.seed)]
 
     fields = ["left_out", "note"]
     if not folds:
@@ -61,6 +64,7 @@ def plan(attempt: Attempt, run_id: int) -> None:
             jobs.append(enqueue(FOLD, owner=run.owner, label=LEARNING, run_id=run_id, person=person, unseen=unseen))
             for entry in members:
                 entry.fold = jobs[-1]
+        jobs += [enqueue(TRIAL, owner=run.owner, label=LEARNING, run_id=run_id, **each) for each in trials]
         Entry.objects.bulk_update(entries, [*fields, "fold"])
         run.job = enqueue(f"{__name__}.close", owner=run.owner, after=jobs, run_id=run_id)
         run.save(update_fields=["job"])
@@ -122,6 +126,7 @@ def learning_obstacle(codes: dict[Entry, set[Gaze]], person: str) -> str:
 def lay_out(entries: list[Entry]) -> list[Part]:
     """A fold for each coded dyad, which codes all its visits, and one on all of them for everyone else.
 
+    In a large study the coded dyads leave in groups, so that its time grows no faster than it does.
     A video that is listed under two dyads would bring its labels in under the other name, so those leave together.
     """
     by_dyad, by_video = defaultdict(list), defaultdict(list)
@@ -139,6 +144,12 @@ def lay_out(entries: list[Entry]) -> list[Part]:
                 unseen |= {twin.visit.dyad_id for twin in twins}
                 entry.note = f"{entry.note} Another dyad has the same video, so it was not learnt from either.".strip()
         folds.append(Part(members[0].person, sorted(unseen), members))
+    if len(folds) > MOST_ALONE:
+        groups = [folds[first::GROUPS] for first in range(GROUPS)]
+        folds = [
+            Part(parts[0].person, sorted({d for p in parts for d in p.unseen}), [e for p in parts for e in p.members])
+            for parts in groups
+        ]
     return [*folds, Part(entries[0].person, [], uncoded)]
 
 

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from processing.gaze.cautions import camera_faults
 from processing.tracking.states import State
 from processing.tracking.target import Candidate, Pointer, Region, WhichFaceError
 from processing.tracking.track import Track as TrackFile
 from processing.tracking.tracker import track_video
 from processing.video.reader import Video
+from studies.analysis.applying import code_new_uploads
 from studies.analysis.models import Track
 from studies.catalog.files import local_copy, scratch_file, store
 from studies.catalog.models import Recording
@@ -36,12 +38,14 @@ def track(attempt: Attempt, track_id: int) -> None:
             row.frames = len(result)
             row.state_counts = {state.name.lower(): int((result.states == state).sum()) for state in State}
             if result.usable.any():
+                row.camera_faults = camera_faults(result)
                 face = np.median(result.boxes[result.usable, :2], axis=0) / (result.width, result.height)
                 Recording.objects.filter(pk=row.recording_id).update(face=face.round(3).tolist())
         row.portrait = b64encode(portrait).decode()
         row.file = store(out, prefix, "track.npz")
     with attempt.finishing():
-        row.save(update_fields=["file", "frames", "state_counts", "portrait"])
+        row.save(update_fields=["file", "frames", "state_counts", "portrait", "camera_faults"])
+        code_new_uploads(row.recording.visit.study_id)
 
 
 def as_json(candidate: Candidate) -> dict[str, Any]:
