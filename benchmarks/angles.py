@@ -4,8 +4,7 @@ import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.measure import GAZEWEB, SHARED, measure
-from benchmarks.study import read
+from benchmarks.measure import GAZEWEB, SHARED, measure, read
 
 
 def main() -> None:

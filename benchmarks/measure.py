@@ -1,5 +1,6 @@
 """Run a whole process, and say how long it took and how much memory it held."""
 
+import csv
 import os
 import subprocess
 import sys
@@ -32,3 +33,7 @@ def measure(*command: str | Path, cores: Sequence[int] = (), **variables: str) -
     if status:
         sys.exit(said)
     return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+
+def read(path: Path) -> list[dict[str, str]]:
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))

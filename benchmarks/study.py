@@ -1,16 +1,11 @@
 """Kappa, coverage and time of `analyze` on the benchmark study. Further words go to the script that builds it."""
 
-import csv
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.measure import GAZEWEB, SHARED, measure
-
-
-def read(path: Path) -> list[dict[str, str]]:
-    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+from benchmarks.measure import GAZEWEB, SHARED, measure, read
 
 
 def main() -> None:

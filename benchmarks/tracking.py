@@ -1,31 +1,19 @@
 """Time and peak memory of `track` beside MediaPipe FaceMesh: whole processes, one core each."""
 
 import argparse
-import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import av
 import cv2
 import numpy as np
-from platformdirs import user_cache_path
 
-from benchmarks.measure import GAZEWEB, ROOT, Cost, measure
+from benchmarks.measure import GAZEWEB, Cost, measure
+from benchmarks.peer import peer_command
 from processing.demo.film import pictures, script
-from processing.tracking.weights import WHEEL
 from processing.video.reader import Video
 
 LOOP_S, FPS = 20, 30
-
-
-def peer_python() -> Path:
-    home = user_cache_path("gazeweb") / "peer"
-    if not (home / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", home], check=True)
-        subprocess.run([home / "bin/pip", "install", "--quiet", WHEEL], check=True, capture_output=True)
-        (home / "ready").touch()
-    return home / "bin/python"
 
 
 def long_film(folder: Path, minutes: int) -> Path:
@@ -67,7 +55,7 @@ def main() -> None:
             ours = measure(*GAZEWEB, "track", video, "--out", Path(scratch) / "track.csv", cores=[0])
             theirs = Cost(np.nan, np.nan)
             if not options.alone:
-                theirs = measure(peer_python(), ROOT / "benchmarks/peer_track.py", video, cores=[0])
+                theirs = measure(*peer_command(), video, cores=[0])
             times = f"{ours.seconds:.1f} | {theirs.seconds:.1f} | {theirs.seconds / ours.seconds:.1f}×"
             frames = Video(video).packet_count
             print(f"| {video.name} | {frames} | {times} | {ours.peak_mb:.0f} | {theirs.peak_mb:.0f} |", flush=True)

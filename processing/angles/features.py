@@ -4,12 +4,12 @@ import numpy as np
 
 from processing.angles.faces import Face
 from processing.arrays import Array
-from processing.gaze.features import each_eye, local_contrast, unit_rows
+from processing.gaze.features import each_eye, edges, local_contrast, unit_rows
 from processing.tracking.landmarks import RIGID, face_size, rows
 from processing.tracking.patches import eye_patch
 
 # Ridge treats all features alike, so each kind is scaled to the say that it should have.
-WHOLE_PATCH, LANDMARKS, IRISES = 0.7, 2.0, 20.0
+WHOLE_PATCH, LANDMARKS, IRISES, EDGES = 0.7, 2.0, 20.0, 2.5
 
 
 def level(face: Face, points: Array) -> Array:
@@ -25,9 +25,13 @@ def iris_offsets(face: Face) -> Array:
 
 
 def face_features(face: Face) -> Array:
-    contrast = local_contrast(eye_patch(face.window, face.shape)[None])
+    """New kinds go at the end, so that a stored model's weights keep their meaning."""
+    patches = eye_patch(face.window, face.shape)[None]
+    contrast = local_contrast(patches)
     points, irises = level(face, face.shape), iris_offsets(face)
     depths = (face.points[:, 2] - face.points[:, 2].mean()) / face_size(face.points[RIGID])
     parts = [each_eye(contrast)[0], WHOLE_PATCH * unit_rows(contrast)[0]]
     parts += [LANDMARKS * points.real, LANDMARKS * points.imag, LANDMARKS * depths]
-    return np.concatenate([*parts, IRISES * irises.real, IRISES * irises.imag], dtype=np.float32)
+    return np.concatenate(
+        [*parts, IRISES * irises.real, IRISES * irises.imag, EDGES * edges(patches)[0]], dtype=np.float32
+    )

@@ -34,7 +34,7 @@ class AngleModel:
 
     def estimate(self, face: Face) -> list[float]:
         features = self.aam.describe(face, use_cascade=False)[0] if self.aam else face_features(face)
-        return [float(linear(features)) for linear in self.maps.values()]
+        return [float(linear(features[: len(linear.weights)])) for linear in self.maps.values()]
 
     def trace(self, video: Video, track: Track, on_progress: Progress = ignore) -> Array:
         """(frames, angles), with NaN where the track is unusable, and during blinks.

@@ -20,7 +20,7 @@ from processing.angles.table import Shot
 from processing.arrays import Array
 from processing.tracking.aam import AppearanceModel
 
-DIMENSIONS, PENALTY = 300, 1.0
+DIMENSIONS, PENALTY = 400, 5.0
 USUAL_BIAS_DEG = 3.0  # how far a stranger's estimates tend to lie to one side
 LARGEST_BIAS_DEG = 12.0
 FEWEST_TO_RECENTRE = 15  # pictures

@@ -1,5 +1,6 @@
 """A run's figures, worked out in one place for its page, its charts and its downloads."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
@@ -95,9 +96,8 @@ class Group:
     def growth(self) -> list[Outcome]:
         """By the number of dyads that the model learnt from. The last is the run's own."""
         fewer, count = [each for each in self.trials if each.subspace == FEWER_DYADS], self.summary.subjects
-        return (
-            [*fewer, Outcome(FEWER_DYADS, count - -(-count // (self.groups or count)), self.summary)] if fewer else []
-        )
+        own = Outcome(FEWER_DYADS, count - math.ceil(count / (self.groups or count)), self.summary)
+        return [*(each for each in fewer if each.stride < own.stride), own] if fewer else []
 
     @cached_property
     def groups(self) -> int | None:

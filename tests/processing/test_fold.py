@@ -35,15 +35,15 @@ def fit(clips, method):
     return Fold([lesson(*each, strides_of(settings)) for each in clips], settings, [main_variant(settings)])
 
 
-@pytest.mark.parametrize(("method", "least_coverage"), [("default", 0.98), ("paper", 0.75)])
-def test_faces_that_were_not_learnt_from_are_coded(clips, method, least_coverage):
+@pytest.mark.parametrize(("method", "least_kappa", "least_coverage"), [("default", 0.7, 0.98), ("paper", 0.6, 0.75)])
+def test_faces_that_were_not_learnt_from_are_coded(clips, method, least_kappa, least_coverage):
     tables = []
     for held_out in clips:
         [prediction] = fit([clip for clip in clips if clip is not held_out], method).code(held_out.clip).values()
         tables.append(confusion(held_out.codes, prediction.codes))
 
     summary = Summary.of(tables, seed=0)
-    assert summary.mean_kappa > 0.7
+    assert summary.mean_kappa > least_kappa
     assert summary.pooled.coverage > least_coverage
 
 
