@@ -48,11 +48,12 @@ def at_or_away(study: Path, scratch: Path) -> Iterator[Row]:
     dyads = read(study / "manifest.csv")
     truths = [codes_in(study / row["coding"]) for row in dyads]
     features = [peer.geometry(each) for each in peer.landmarks([study / row["video"] for row in dyads], scratch)]
+    tries: list[list[Codes]] = []
     for seconds in (0, ADAPT_S):
         out, first = scratch / f"out-{seconds}", FPS * seconds
         cost = measure(*GAZEWEB, "analyze", study, "--out", out, f"--adapt={seconds}", GAZEWEB_HOME=f"{scratch}/home")
         ours = [codes_in(out / "codings" / row["lab"] / row["dyad"] / "1-infant.csv") for row in dyads]
-        tries = peer.codings(features, truths, first)
+        tries += peer.codings(features, truths, first)  # It may do without the coded stretch, if that is better.
         best = max((scored(truths, each, first) for each in tries), key=lambda summary: summary.mean_kappa or 0)
         yield f"mean kappa (coverage), with {seconds} s coded", kappa(best), kappa(scored(truths, ours, first))
         if not seconds:

@@ -19,9 +19,13 @@ def main() -> None:
         truths.append(first)
         for each, codes in zip(found.values(), (model, codes_of(steady), second), strict=True):
             each.append(np.where(first == Gaze.UNCODED, first, codes))
-    print("| | mean kappa (coverage) | median error in the number of shifts |\n|---|---|---|")
+    print("| | mean kappa (coverage) | median error in the number of shifts | on the frames that both coded |")
+    print("|---" * 4 + "|")
     for name, codings in found.items():
-        print(f"| {name} | {kappa(scored(truths, codings))} | {shift_error(truths, codings):.0%} |")
+        both = [np.isin(pair, (Gaze.AT, Gaze.AWAY)).all(axis=0) for pair in zip(truths, codings, strict=True)]
+        joined = ([each[kept] for each, kept in zip(side, both, strict=True)] for side in (truths, codings))
+        errors = f"{shift_error(truths, codings):.0%} | {shift_error(*joined):.0%}"
+        print(f"| {name} | {kappa(scored(truths, codings))} | {errors} |")
 
 
 if __name__ == "__main__":

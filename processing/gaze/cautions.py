@@ -9,7 +9,7 @@ from processing.tracking.track import Track
 EYE_TO_FACE, LEAST_EYE_PIXELS = 0.19, 14
 MOST_YAW_DEG, MOST_PITCH_DEG, LEAST_USABLE = 25, 25, 0.5
 LEAST_FRAME_RATE, DARK = 12, 45
-MOST_NEUTRAL_DOUBT, MOST_UNLIKE, MOST_UNSURE = 0.85, 2.0, 0.2
+MOST_NEUTRAL_DOUBT, MOST_UNLIKE, MOST_UNSURE = 1.0, 1.5, 0.065
 UNSURE_BELOW = 0.9
 
 
@@ -55,5 +55,5 @@ def cautions(track: Track, prediction: Prediction, vectors: Array) -> list[str]:
     ).mean():
         found.append("The eyes move in ways that the model did not meet in training.")
     if (prediction.confidence[track.usable] < UNSURE_BELOW).mean() > MOST_UNSURE:
-        found.append("The model is unsure on much of it.")
+        found.append("The model is often unsure. Review its least sure stretches.")
     return found

@@ -15,7 +15,7 @@ from processing.gaze.neutral import NeutralFinder
 
 MOST_BYTES = 30_000_000
 MOST_VECTORS, MOST_DIMENSIONS, MOST_CLUSTERS = 50_000, 64, 128
-Number = Annotated[float, Field(gt=-1e6, lt=1e6)]
+Number = Annotated[float, Field(gt=-1e13, lt=1e13)]
 Count = Annotated[int, Field(ge=0, lt=2**40)]
 Matrix = list[list[Number]]
 NOT_A_MODEL = "this is not a model that this version of gazeweb exported"

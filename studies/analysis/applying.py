@@ -37,7 +37,7 @@ def apply(model: Model, wanted: Q) -> Run | None:
     """To the tracks that are `wanted`, if their consent allows it."""
     assert model.study
     lock(model.study)
-    run = model.uses.filter(binned_at=None).first()
+    run = model.uses.filter(binned_at=None, pooled__isnull=True).first()  # An erasure has frozen the others.
     visits = Visit.objects.present().in_use().filter(study=model.study, dyad__consent__in=ANALYSABLE)
     recordings = Recording.objects.in_use().filter(visit__in=visits, person=model.person)
     tracks = Track.objects.filter(wanted, recording__in=recordings, state_counts__usable__gt=0)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -9,11 +10,11 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from processing.errors import InputError
-from processing.gaze.portable import MOST_BYTES, Portable
+from processing.gaze.portable import MOST_BYTES, Portable, mark_of
 from studies.analysis.applying import apply, code_new_uploads
 from studies.analysis.models import Model
 from studies.catalog.files import store_written
-from studies.catalog.models import Study
+from studies.catalog.models import Recording, Study
 from studies.labs import audit
 from studies.labs.access import Request, to_use
 from studies.labs.models import Action, Event
@@ -66,6 +67,10 @@ def take_in(request: Request, study_id: int) -> HttpResponse:
             raise InputError(f"a study can import {MOST_IMPORTED} models")
         portable = Portable.read(data := file.read(MOST_BYTES + 1))
         stored = store_written(lambda out: out.write(data), f"studies/{study.pk}", "model.json")
-        study.models.create(person=portable.person, file=stored, name=(file.name or "model")[:120])
+        # If it learnt from families of this very site, their consent goes on holding for it.
+        videos, seen = Recording.objects.values_list("sha256", "visit__dyad"), set(portable.seen)
+        with transaction.atomic():
+            model = study.models.create(person=portable.person, file=stored, name=(file.name or "model")[:120])
+            model.dyads.set({dyad for sha256, dyad in videos if mark_of(sha256) in seen})
         messages.success(request, "It is imported. Try it on this study before you use it.")
     return redirect("models", study_id)

@@ -108,6 +108,11 @@ def test_a_model_goes_to_another_study_and_is_never_scored_on_a_video_that_it_le
     [scored] = rows_of(files_of(other.runs.get())["subjects.csv"])
     assert (scored["dyad"], float(scored["kappa"]) > 0.5) == ("fresh", True)
     assert f"<b>{float(scored['kappa']):.2f}</b>" in client.get(f"/studies/{other.pk}/models/").text
-    assert "learnt from this dyad" in Entry.objects.get(run__study=other, tables=[]).note
+    add_visit(other, "renamed-later", films[1])
+    client.post(f"/models/{Model.objects.get(run=None).pk}/use/")
+    work_off("analysis", "tests")
+    assert ["learnt from" in each.note for each in Entry.objects.filter(run__study=other, tables=[])] == [True] * 2
     assert b'"d0' not in exported
     assert "The infant model of Run 1" in trail("North", "download")[0][2]
+    coded_study.visits.get(dyad__pseudonym="d2").dyad.record_consent("withdrawn", None)
+    assert not Model.objects.usable().exists()

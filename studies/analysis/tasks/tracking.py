@@ -45,7 +45,7 @@ def track(attempt: Attempt, track_id: int) -> None:
         row.file = store(out, prefix, "track.npz")
     with attempt.finishing():
         row.save(update_fields=["file", "frames", "state_counts", "portrait", "camera_faults"])
-        code_new_uploads(row.recording.visit.study_id)
+    code_new_uploads(row.recording.visit.study_id)
 
 
 def as_json(candidate: Candidate) -> dict[str, Any]:
