@@ -93,9 +93,9 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         scratch = Path(folder)
         parts = {
+            "tracking": lambda: tracking(scratch),  # First, since a child's peak memory starts from this process's.
             "study": lambda: at_or_away(options.study or make_study(scratch / "study", *words), scratch),
             "angles": lambda: gaze_yaw(scratch),
-            "tracking": lambda: tracking(scratch),
         }
         for name in [options.only] if options.only else parts:
             for row in parts[name]():

@@ -15,7 +15,7 @@ def test_from_an_empty_site_to_kappa_and_review(page):
     expect(page.get_by_role("heading", name="Each infant")).to_be_visible(timeout=240_000)
 
     page.wait_for_load_state("load")
-    assert page.locator("img.chart").evaluate_all("charts => charts.map(c => c.naturalWidth > 200)") == [True] * 3
+    assert page.locator("img.chart").evaluate_all("charts => charts.map(c => c.naturalWidth > 200)") == [True] * 5
     with page.expect_download() as download:
         page.get_by_role("link", name="subjects.csv").click()
     subjects = rows_of(download.value.path())

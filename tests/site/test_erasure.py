@@ -164,7 +164,7 @@ def test_a_run_keeps_its_figures_when_everyone_in_it_is_erased(client, coded_stu
 
 def test_a_model_that_did_not_learn_from_the_dyad_stays(coded_study, films):
     dyad = add_visit(coded_study, "uncoded", films[3], coded=False).dyad
-    analyse(coded_study, method="paper")
+    analyse(coded_study)
     dyad.record_consent("withdrawn", None)
 
     let_days_pass(7)

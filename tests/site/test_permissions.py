@@ -330,39 +330,39 @@ def test_every_address_has_a_row():
     assert [name for name in OPEN if not ADDRESSES[name][0].startswith("accounts/")] == ["healthz"]
 
 
-def test_each_person_gets_what_their_role_and_the_consent_allow(world):
+@pytest.mark.parametrize("level", LEVELS)
+def test_each_person_gets_what_their_role_and_the_consent_allow(world, level):
     people, values, participants = world
     clients = {key: (browser_of(user), script_of(user)) for key, user in people.items()}
     wrong, shown = [], set()
-    for level in LEVELS:
-        for participant in participants:
-            participant.record_consent(level, None)
-        for row, who in product(TABLE, PEOPLE):
-            answer, text = attempt(clients[who][row.name.startswith("api:")], row, values)
-            through, _, forbidden = row.rule[level].partition("/")
-            expected = "through" if who in through else 403 if who in forbidden else 404
-            signed_out = answer.get("Location", "").startswith("/accounts/")
-            got = "through" if answer.status_code < 400 and not signed_out else answer.status_code
-            if got != expected:
-                wrong.append(f"{level}: {PEOPLE[who]} {row.method} {row.name} {row.values}: {got}, not {expected}")
-            for secret, readers in SECRETS.items():
-                excused = row.name in {"the-family": KEEP_NAMES, "calibrated-one": KEEP_NAMES}.get(secret, ())
-                excused |= secret == "high-risk-level" and row.name in LIST_LEVELS
-                excused |= level == "withdrawn" and row.name.endswith("undo_withdrawal")
-                if secret in text and not excused:
-                    shown.add(secret)
-                    if who not in readers[level]:
-                        wrong.append(f"{level}: {PEOPLE[who]} finds {secret} in {row.name} {row.values}")
-            assert answer["Cache-Control"] == "private, no-store"
-            assert "default-src 'self'" in answer["Content-Security-Policy"]
+    for participant in participants:
+        participant.record_consent(level, None)
+    for row, who in product(TABLE, PEOPLE):
+        answer, text = attempt(clients[who][row.name.startswith("api:")], row, values)
+        through, _, forbidden = row.rule[level].partition("/")
+        expected = "through" if who in through else 403 if who in forbidden else 404
+        signed_out = answer.get("Location", "").startswith("/accounts/")
+        got = "through" if answer.status_code < 400 and not signed_out else answer.status_code
+        if got != expected:
+            wrong.append(f"{level}: {PEOPLE[who]} {row.method} {row.name} {row.values}: {got}, not {expected}")
+        for secret, readers in SECRETS.items():
+            excused = row.name in {"the-family": KEEP_NAMES, "calibrated-one": KEEP_NAMES}.get(secret, ())
+            excused |= secret == "high-risk-level" and row.name in LIST_LEVELS
+            excused |= level == "withdrawn" and row.name.endswith("undo_withdrawal")
+            if secret in text and not excused:
+                shown.add(secret)
+                if who not in readers[level]:
+                    wrong.append(f"{level}: {PEOPLE[who]} finds {secret} in {row.name} {row.values}")
+        assert answer["Cache-Control"] == "private, no-store"
+        assert "default-src 'self'" in answer["Content-Security-Policy"]
 
-        for row in TABLE:  # A stranger, and a session where a token is needed.
-            answer, text = attempt(clients["A"][0] if row.name.startswith("api:") else Client(), row, values)
-            if answer.status_code != 401 and not answer.get("Location", "").startswith("/accounts/login/"):
-                wrong.append(f"{level}: a stranger {row.method} {row.name}: {answer.status_code}")
+    for row in TABLE:  # A stranger, and a session where a token is needed.
+        answer, text = attempt(clients["A"][0] if row.name.startswith("api:") else Client(), row, values)
+        if answer.status_code != 401 and not answer.get("Location", "").startswith("/accounts/login/"):
+            wrong.append(f"{level}: a stranger {row.method} {row.name}: {answer.status_code}")
 
     assert wrong == []
-    assert shown == set(SECRETS)
+    assert shown == {secret for secret, readers in SECRETS.items() if readers[level]}
 
 
 def test_a_token_opens_no_page(user):
