@@ -22,7 +22,7 @@ def test_from_an_empty_site_to_kappa_and_review(page):
     assert page.locator("#subjects-infant td b").all_inner_texts() == [f"{float(s['kappa']):.2f}" for s in subjects]
     assert len(subjects) == 5
     assert sum(float(subject["kappa"]) for subject in subjects) / 5 > 0.7
-    expect(page.get_by_role("link", name="North, synthetic-6, visit 1, infant")).to_be_visible()
+    expect(page.get_by_role("link", name="North, synthetic-6, visit 1, infant").last).to_be_visible()
 
     page.get_by_role("link", name="synthetic-1").click()
     expect(page.locator("#position")).to_have_text("0:00.000 · frame 0", timeout=60_000)

@@ -45,7 +45,7 @@ def test_uploading_choosing_a_face_and_running(page, films, tmp_path):
     page.get_by_role("link", name="Still face").click()
     page.get_by_role("button", name="Start a run").click()
     expect(page.locator("#subjects-infant tbody th")).to_have_text(["d0", "d1"], timeout=90_000)
-    expect(page.get_by_role("link", name="North, pair, visit 1, infant")).to_be_visible()
+    expect(page.get_by_role("link", name="North, pair, visit 1, infant").last).to_be_visible()
 
 
 def test_an_upload_goes_on_from_where_it_stopped_after_a_reload(page, installation, tmp_path, clip):
