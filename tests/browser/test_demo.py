@@ -24,7 +24,7 @@ def test_from_an_empty_site_to_kappa_and_review(page):
     assert sum(float(subject["kappa"]) for subject in subjects) / 5 > 0.7
     expect(page.get_by_role("link", name="North, synthetic-6, visit 1, infant").last).to_be_visible()
 
-    page.get_by_role("link", name="synthetic-1").click()
+    page.get_by_role("link", name="synthetic-1", exact=True).click()
     expect(page.locator("#position")).to_have_text("0:00.000 · frame 0", timeout=60_000)
     expect(page.locator(".lane.scored, .lane.automatic")).to_have_count(2)
     lane = page.locator(".lane.automatic")
