@@ -9,6 +9,7 @@ from studies.analysis.runs import PLAN, consent_obstacle, lock, new_run
 from studies.analysis.tracks import track_settings
 from studies.catalog.models import ANALYSABLE, Person, Recording, Study, Visit
 from studies.coding.models import REFERENCE_ROLES, Coding
+from studies.coding.models.codings import reference_among
 from studies.jobs.models import Job
 from studies.jobs.queueing import enqueue
 
@@ -50,7 +51,7 @@ def apply(model: Model, wanted: Q) -> Run | None:
     for visit, track in best.items():
         run = run or open_run(model)
         codings = Coding.objects.in_use().filter(visit=visit, person=model.person, role__in=REFERENCE_ROLES)
-        reference = min(codings, key=lambda coding: REFERENCE_ROLES.index(coding.role), default=None)
+        reference = reference_among(codings)
         run.entries.create(
             visit=visit,
             person=model.person,

@@ -17,7 +17,6 @@ from studies.catalog.files import store_written
 from studies.catalog.models import Recording, Study
 from studies.labs import audit
 from studies.labs.access import Request, to_use
-from studies.labs.models import Action, Event
 from studies.web import download, telling_why
 
 MOST_IMPORTED = 50
@@ -52,8 +51,7 @@ def export(request: Request, model_id: int) -> HttpResponse:
     portable.error_counts = np.sum(counts, axis=0).tolist() if counts else None
     assert model.study
     told = {model.study.owner_id, *model.dyads.values_list("lab", flat=True)}
-    detail = f"{model} of {model.study}"
-    Event.objects.bulk_create(audit.event(lab, Action.DOWNLOAD, request.user, detail=detail) for lab in told)
+    audit.downloaded(told, request.user, f"{model} of {model.study}")
     return download(portable.model_dump_json().encode(), f"{model.person}-model.json", "application/json")
 
 

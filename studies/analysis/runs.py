@@ -18,6 +18,7 @@ from studies.analysis.models import CalibrationSet, Entry, Run
 from studies.analysis.tracks import ensure_job, request_track
 from studies.catalog.models import ANALYSABLE, Consent, Person, Study, Visit
 from studies.coding.models import REFERENCE_ROLES, Coding, CodingVersion, Scheme
+from studies.coding.models.codings import reference_among
 from studies.jobs.models import Job
 from studies.jobs.queueing import enqueue
 from studies.labs.models import User
@@ -107,7 +108,7 @@ def visit_entries(run: Run, visit: Visit) -> Iterator[Entry]:
             yield Entry(run=run, visit=visit, person=person, left_out=obstacle)
             continue
         theirs = [coding for coding in codings if coding.person == person]
-        reference = min(theirs, key=lambda coding: REFERENCE_ROLES.index(coding.role), default=None)
+        reference = reference_among(theirs)
         for camera in cameras:
             yield Entry(
                 run=run,

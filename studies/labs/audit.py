@@ -52,3 +52,8 @@ def once_a_sitting(subject: Subject, action: Action, by: User, detail: str) -> N
     same = Event.objects.filter(lab=subject.lab_id, subject_key=subject.key, action=action, email=by.email)
     if not same.filter(detail=detail, origin=origin.get(), at__gt=timezone.now() - ONE_SITTING).exists():
         about([subject], action, by, detail)
+
+
+def downloaded(lab_ids: Iterable[int], by: User, detail: str) -> None:
+    """For a file that holds figures from several labs' families. Each lab is told."""
+    Event.objects.bulk_create(event(lab_id, Action.DOWNLOAD, by, detail=detail) for lab_id in lab_ids)

@@ -11,7 +11,7 @@ from studies.analysis.progress import stages
 from studies.jobs.models import Job
 from studies.labs import audit
 from studies.labs.access import Request, may_edit, to_see
-from studies.labs.models import Action, Event, User
+from studies.labs.models import User
 from studies.reports.angles import charts as angle_charts
 from studies.reports.angles.downloads import angle_files
 from studies.reports.angles.pages import dashboard
@@ -35,7 +35,7 @@ def finished_run(request: Request, run_id: int) -> Run:
 def record_download(request: Request, results: Results | AngleResults, what: str) -> None:
     """Each lab is told whose families are in it."""
     told, detail = results.lab_ids | {results.run.keeper.pk}, f"{what} of {results.run.description}"
-    Event.objects.bulk_create(audit.event(lab_id, Action.DOWNLOAD, request.user, detail=detail) for lab_id in told)
+    audit.downloaded(told, request.user, detail)
 
 
 def settings_line(run: Run) -> str:

@@ -18,7 +18,7 @@ from studies.catalog.forms import DetailsForm, RecordingForm, SplitForm
 from studies.catalog.models import Person, Recording, Study, Visit
 from studies.coding.forms import CodingForm
 from studies.coding.models import REFERENCE_ROLES, Assignment, Coding, CodingUpload, CodingVersion, Scheme
-from studies.coding.models.codings import blind_visits
+from studies.coding.models.codings import blind_visits, reference_among
 from studies.coding.room.assigning import AssignForm
 from studies.jobs.models import Job
 from studies.labs.access import Request, may_edit, to_see
@@ -68,7 +68,7 @@ def visit_page(request: Request, visit_id: int) -> HttpResponse:
         "blind": blind,
         "details_form": None if blind else details,
         "levels": {} if blind else visit.levels(details.groups.values()),
-        "used": {min(theirs, key=lambda each: REFERENCE_ROLES.index(each.role)).pk for theirs in references.values()},
+        "used": {used.pk for theirs in references.values() if (used := reference_among(theirs))},
         "markable": Coding.objects.markable_by(request.user).filter(visit=visit).exists(),
         "adjudicable": [
             each for each in Person.values if sum(c.person == each and c.role != "consensus" for c in codings) > 1

@@ -145,6 +145,11 @@ class Coding(PartOfVisit):
         super().restore(by)
 
 
+def reference_among(codings: Iterable[Coding]) -> Coding | None:
+    """The one that a run uses, of one person's codings of a visit that have a reference role."""
+    return min(codings, key=lambda coding: REFERENCE_ROLES.index(coding.role), default=None)
+
+
 class CodingVersionQuerySet(models.QuerySet["CodingVersion"]):
     def visible_to(self, user: User) -> Self:
         return self.filter(coding__in=Coding.objects.visible_to(user))

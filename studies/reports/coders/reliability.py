@@ -19,7 +19,6 @@ from studies.coding.models import Coding, Scheme
 from studies.coding.pairs import Pair, pairs_among
 from studies.labs import audit
 from studies.labs.access import Request, to_see
-from studies.labs.models import Action, Event
 from studies.reports.charts import ACCENT, SECOND, Spec, as_svg, kappa_axis
 from studies.web import download, page_of
 
@@ -165,9 +164,7 @@ def reliability_table(request: Request, study_id: int) -> HttpResponse:
                 for name, each in figures.items()
             ]
     told = {pair.visit.dyad.lab_id for pair in found.pairs}
-    Event.objects.bulk_create(
-        audit.event(lab, Action.DOWNLOAD, request.user, detail=f"The reliability of {found.study}") for lab in told
-    )
+    audit.downloaded(told, request.user, f"The reliability of {found.study}")
     header = "level lab dyad visit coders person pairs both_coded_ms tolerance_ms measure value unit why_undefined"
     return download(write_table(header.split(), lines), "reliability.csv")
 
