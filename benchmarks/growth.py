@@ -4,6 +4,7 @@ The larger studies repeat a few short videos, each with other metadata so that i
 """
 
 import argparse
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,6 +23,16 @@ def grow(folder: Path, base: list[dict[str, str]], dyads: int) -> None:
     (folder / "manifest.csv").write_bytes(write_table(["dyad", "lab", "video", "coding"], rows))
 
 
+def side_by_side(video: Path, cores: int) -> float:
+    """What the machine allows: two cores that are threads of one slow each other."""
+
+    def track(core: int) -> float:
+        return measure(*GAZEWEB, "track", video, "--out", video.with_name(f"{core}.out"), cores=[core]).seconds
+
+    with ThreadPoolExecutor() as pool:
+        return max(pool.map(track, range(cores)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", default=["16x1", "16x2", "40x2", "160x2"], metavar="DYADSxCORES")
@@ -37,6 +48,8 @@ def main() -> None:
             command = (*GAZEWEB, "analyze", study, "--out", Path(scratch) / size)
             cost = measure(*command, cores=range(cores), GAZEWEB_HOME=f"{scratch}/home-{size}")
             print(f"| {dyads} | {cores} | {cost.seconds:.0f} | {cost.peak_mb:.0f} |", flush=True)
+        alone, together = (side_by_side(study / base[0]["video"], cores) for cores in (1, 2))
+        print(f"Two `track` commands that share nothing do {2 * alone / together:.2f} times the work of one here.")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import numpy as np
 from processing.angles.appearance import SubjectAam
 from processing.angles.faces import Face
 from processing.angles.features import face_features
+from processing.angles.kernel import Lift
 from processing.angles.methods import Labels
 from processing.angles.regression import Linear
 from processing.arrays import Array
@@ -19,7 +20,7 @@ from processing.tracking.networks import settle_mesh
 from processing.tracking.track import Track
 from processing.video.reader import Video
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class AngleModel:
     maps: dict[str, Linear]
     ranges: dict[str, tuple[float, float]]  # of the angles that it learnt from
     aam: SubjectAam | None = None  # The maps take its parameters if there is one, and otherwise `face_features`.
+    lift: Lift | None = None  # applied to those features first
 
     @classmethod
     def of(cls, maps: dict[str, Linear], labels: Labels, aam: SubjectAam | None = None) -> "AngleModel":
@@ -34,6 +36,7 @@ class AngleModel:
 
     def estimate(self, face: Face) -> list[float]:
         features = self.aam.describe(face, use_cascade=False)[0] if self.aam else face_features(face)
+        features = self.lift(features) if self.lift else features
         return [float(linear(features[: len(linear.weights)])) for linear in self.maps.values()]
 
     def trace(self, video: Video, track: Track, on_progress: Progress = ignore) -> Array:
@@ -60,6 +63,7 @@ class AngleModel:
             intercepts=[linear.intercept for linear in self.maps.values()],
             ranges=[self.ranges[name] for name in self.maps],
             **(self.aam.as_arrays() if self.aam else {}),
+            **(self.lift.as_arrays() if self.lift else {}),
         )
 
     @classmethod
@@ -70,4 +74,5 @@ class AngleModel:
                 dict(zip(names, map(Linear, arrays["weights"], arrays["intercepts"].tolist()), strict=True)),
                 {name: (low, high) for name, (low, high) in zip(names, arrays["ranges"].tolist(), strict=True)},
                 SubjectAam.from_arrays(arrays) if "starts" in arrays else None,
+                Lift.from_arrays(arrays) if "lift_axes" in arrays else None,
             )

@@ -1,17 +1,17 @@
 """Angles for people who were never calibrated: each subject is estimated from the other subjects' angles alone."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.decomposition import PCA
-from sklearn.linear_model import Ridge
 
 from processing.angles.appearance import MOST_EXAMPLES, contrast_window, describing_model, network_shape
 from processing.angles.eyeball import eye_geometry
 from processing.angles.faces import Face
 from processing.angles.features import face_features
+from processing.angles.kernel import LeavingOut, Lift
 from processing.angles.methods import Estimates, Labels, PaperFit, apply, eyeball_estimates, learnable, training_labels
 from processing.angles.model import AngleModel
 from processing.angles.regression import Linear
@@ -20,7 +20,6 @@ from processing.angles.table import Shot
 from processing.arrays import Array
 from processing.tracking.aam import AppearanceModel
 
-DIMENSIONS, PENALTY = 400, 5.0
 USUAL_BIAS_DEG = 3.0  # how far a stranger's estimates tend to lie to one side
 LARGEST_BIAS_DEG = 12.0
 FEWEST_TO_RECENTRE = 15  # pictures
@@ -44,8 +43,8 @@ class Pool:
     owners: NDArray[np.intp]  # each picture's subject, counted from 0
     checksums: NDArray[np.str_]
     labels: Labels
-    axes: PCA
-    features: Array  # along `axes`
+    lift: Lift
+    features: Array  # lifted
     geometry: Array
     parameters: Array | None  # of the shared AAM, if the paper's methods are wanted
 
@@ -59,13 +58,13 @@ class Pool:
             geometry += [eye_geometry(face) for face in faces]
             parameters += [aam.parameters(contrast_window(face), network_shape(face)) for face in faces if aam]
         rows = np.array(features)
-        axes = PCA(min(DIMENSIONS, len(rows)), svd_solver="covariance_eigh").fit(rows)
+        lift = Lift.learn(rows, np.array([shot.split == "train" for shot in all_shots]))
         return cls(
             np.array(owners),
             np.array([shot.checksum for shot in all_shots]),
             training_labels(all_shots),
-            axes,
-            axes.transform(rows).astype(float),
+            lift,
+            lift(rows),
             np.array(geometry),
             np.array(parameters) if aam else None,
         )
@@ -88,15 +87,17 @@ class Pool:
 
     def model(self) -> AngleModel | None:
         """From all subjects, for people who are not among them."""
-        maps = {}
-        for name, linear in self._ridges(self.labels).items():
-            weights = linear.weights @ self.axes.components_
-            maps[name] = Linear(weights, float(linear.intercept - self.axes.mean_ @ weights))
-        return AngleModel.of(maps, self.labels) if maps else None
+        maps = self._ridges(self.labels)
+        return replace(AngleModel.of(maps, self.labels), lift=self.lift) if maps else None
+
+    @cached_property
+    def _regressions(self) -> dict[str, LeavingOut]:
+        penalty = self.lift.penalty()
+        return {name: LeavingOut(self.features, rows, penalty) for name, rows, _ in learnable(self.labels)}
 
     def _ridges(self, labels: Labels) -> dict[str, Linear]:
-        fits = {name: Ridge(PENALTY).fit(self.features[rows], values) for name, rows, values in learnable(labels)}
-        return {name: Linear(fit.coef_, float(fit.intercept_)) for name, fit in fits.items()}
+        fits = {name: self._regressions[name].fit(labels[name]) for name, _, _ in learnable(labels)}
+        return {name: Linear(fit[:-1], float(fit[-1])) for name, fit in fits.items()}
 
     def _recentred(self, estimates: Array, labels: Array) -> Array:
         """Take out the part of a subject's mean estimate that is more likely their face than where they looked.

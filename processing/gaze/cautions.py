@@ -4,6 +4,7 @@ import numpy as np
 
 from processing.arrays import Array
 from processing.gaze.fold import Prediction
+from processing.gaze.radial import AXES
 from processing.tracking.track import Track
 
 EYE_TO_FACE, LEAST_EYE_PIXELS = 0.19, 14
@@ -50,9 +51,8 @@ def cautions(track: Track, prediction: Prediction, vectors: Array) -> list[str]:
         found.append(
             "It is unclear which way of looking is “at”. Choose a neutral frame, or code the first 15 seconds."
         )
-    if (prediction.placed.points[:, 4:] ** 2).sum(axis=1).mean() > MOST_UNLIKE * (vectors[:, 4:] ** 2).sum(
-        axis=1
-    ).mean():
+    own, learnt = ((points[:, AXES:] ** 2).sum(axis=1).mean() for points in (prediction.placed.points, vectors))
+    if own > MOST_UNLIKE * learnt:
         found.append("The eyes move in ways that the model did not meet in training.")
     if (prediction.confidence[track.usable] < UNSURE_BELOW).mean() > MOST_UNSURE:
         found.append("The model is often unsure. Review its least sure stretches.")

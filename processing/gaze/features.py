@@ -1,9 +1,9 @@
 """The numbers that describe one frame's eyes."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from processing.arrays import Array, Image
+from processing.arrays import Array, Image, blur
 from processing.tracking.aam import standardised
 from processing.tracking.landmarks import EYES, mirror_order, rows
 from processing.tracking.patches import HEIGHT, WIDTH
@@ -11,13 +11,6 @@ from processing.tracking.patches import HEIGHT, WIDTH
 GEOMETRY = EYES + rows(168, 197, 4, 98, 2, 327, 162, 389, 234, 454, 105, 334, 107, 336)
 GEOMETRY_WEIGHT = 1.5
 MIRROR = mirror_order()
-
-
-def blur(length: int, places: ArrayLike, sigma: float) -> NDArray[np.float32]:
-    """The matrix (places, length) that blurs a line of pixels, and keeps its values at these places."""
-    weights = np.exp(-0.5 * (np.subtract.outer(places, np.arange(length)) / sigma) ** 2)
-    weights[weights < 1e-6] = 0  # Sums of the tiniest floats are slow.
-    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 def halving_blur(length: int, sigma: float) -> NDArray[np.float32]:

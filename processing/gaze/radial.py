@@ -12,6 +12,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from processing.arrays import Array
 
+AXES = 4
+
 
 class RadialSubspace(TransformerMixin, BaseEstimator):
     """Find the few directions in which distance from the neutral tells `away` from `at`.
@@ -34,7 +36,7 @@ class RadialSubspace(TransformerMixin, BaseEstimator):
         W.
     """
 
-    def __init__(self, n_components: int = 4, shrinkage: float = 0.003, alpha: float = 5e-6) -> None:
+    def __init__(self, n_components: int = AXES, shrinkage: float = 0.003, alpha: float = 5e-6) -> None:
         self.n_components = n_components
         self.shrinkage = shrinkage
         self.alpha = alpha

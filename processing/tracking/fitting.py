@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from processing.arrays import Array
 from processing.tracking.aam import AppearanceModel
-from processing.tracking.warp import Window, sample
+from processing.tracking.warp import Window, sample, sums_of
 
 MAX_STEPS = 8
 SETTLED = 0.04  # A fit ends when a step moves the points less than this share of a grid pixel.
@@ -57,7 +57,7 @@ class Fitter:
 
 
 def fit_coarse_to_fine(fitters: Sequence[Fitter], window: Window, start: Array) -> Fit:
-    sums, shape, residual = window.sums(), window.inward(start), 1.0
+    sums, shape, residual = sums_of(window), window.inward(start), 1.0
     for fitter in fitters:
         shape, residual = fitter.fit(sums, shape)
     return Fit(window.outward(shape), residual)
@@ -93,7 +93,7 @@ def _fit(
     reference = mean[:, 0] + 1j * mean[:, 1]
     points = start[:, 0] + 1j * start[:, 1]
     shape, offsets = np.empty((count, 2)), np.empty(2 * count)
-    moved = np.inf
+    texture, moved = np.zeros(len(weights), np.float32), np.inf
     for step in range(MAX_STEPS + 1):
         # Bring the points back onto the shape model.
         centre = points.mean()
@@ -110,12 +110,14 @@ def _fit(
                 point += parameters[mode] * complex(basis[mode, 2 * n], basis[mode, 2 * n + 1])
             points[n] = turn * point + centre
             shape[n, 0], shape[n, 1] = points[n].real, points[n].imag
+        if moved * resolution < SETTLED:  # So small a step leaves the residual as it was.
+            break
 
         texture = sample(sums, warp, shape, abs(turn) / resolution)
         texture -= texture.mean()
         spread = np.sqrt((texture * texture).mean()) + 1e-3
         texture *= weights
-        if step == MAX_STEPS or moved * resolution < SETTLED:
+        if step == MAX_STEPS:
             break
 
         # The step that would carry the template to the picture, undone in the picture's frame.

@@ -17,11 +17,12 @@ from processing.tracking.survey import thumbnail
 from processing.tracking.warp import Window
 from processing.video.reader import Frame
 
-CHECK_EVERY_MS = 1000  # The network checks even a fit that looks good, so that no drift lasts.
+# The network checks even a fit that looks good, so that no drift lasts, though less often one as good as usual.
+CHECK_EVERY_MS, CHECK_USUAL_MS = 1000, 3000
 RESIDUAL_ROOM, RESIDUAL_FLOOR, HOPELESS_RESIDUAL = 2.0, 0.01, 0.4
 AGREEMENT = 0.02  # the mean distance, in face sizes, within which a fit agrees with the network
 DOUBT_EVERY_MS = 100  # It is asked this often while a good fit says that the eyes stay hidden.
-EAGER_MS, SEARCH_EVERY_MS = 300, 170  # The detector seeks a lost face in every frame at first, and then less often.
+EAGER_MS, EAGER_EVERY_MS, SEARCH_EVERY_MS = 300, 60, 190  # The detector seeks a lost face often at first, then less.
 PORTRAIT_PIXELS = 72
 
 
@@ -66,7 +67,8 @@ class Follower:
         if fit.residual <= self.limit and self.search.allows(*face_centres(fit.shape)):
             seen = self._observe(window, fit.shape, from_network=False)
             still_covered = seen.state == last.state == State.COVERED
-            trusted_ms = CHECK_EVERY_MS if seen.state == State.USABLE else DOUBT_EVERY_MS * still_covered
+            check_ms = CHECK_USUAL_MS if fit.residual <= 1.5 * self.model.usual_residual else CHECK_EVERY_MS
+            trusted_ms = check_ms if seen.state == State.USABLE else DOUBT_EVERY_MS * still_covered
             if not last.from_network and frame.time_ms - self.confirmed.time_ms < trusted_ms:
                 return seen
         mesh = settle_mesh(frame.rgb, square_around(last.shape))
@@ -78,10 +80,12 @@ class Follower:
         return None
 
     def _find(self, frame: Frame) -> Sighting | None:
-        if frame.time_ms - self.seen_ms <= EAGER_MS or frame.time_ms - self.searched_ms >= SEARCH_EVERY_MS:
+        every_ms = EAGER_EVERY_MS if frame.time_ms - self.seen_ms <= EAGER_MS else SEARCH_EVERY_MS
+        if frame.time_ms - self.searched_ms >= every_ms:
             self.searched_ms = frame.time_ms
             known = [*filter(None, [self.confirmed]), self.person.around(frame.time_ms)[-1]]
-            faces = self.search.faces(frame, [self.search.whole], [face.mesh.box for face in known])
+            places = self.search.worth_a_close_up(face.mesh.box for face in known)
+            faces = self.search.faces(frame, [self.search.whole], places)
         else:
             faces = self._where_it_was(frame)
         theirs = [face for face in faces if self._is_theirs(face)]
@@ -112,7 +116,8 @@ class Follower:
 
     def _observe(self, window: Window, shape: Array, *, from_network: bool) -> Observation:
         pose, patch = self.model.head.pose(shape), eye_patch(window, shape)
-        in_picture = (shape[EYES] >= 0).all() and (shape[EYES] < self.search.size).all()
+        eyes = shape.take(EYES, axis=0)
+        in_picture = eyes.min() >= 0 and (eyes < self.search.size).all()
         if turn(pose) > 1:
             state = State.TURNED
         elif in_picture and self.model.eyes.visible(patch, pose[0]):

@@ -11,7 +11,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from processing.arrays import Array
+from processing.arrays import Array, blur
 from processing.tracking.aam import standardised
 from processing.tracking.landmarks import LEFT_EYE, MOUTH, RIGHT_EYE
 from processing.tracking.networks import Mesh, Square
@@ -21,6 +21,7 @@ from processing.video.reader import Frame
 
 LOOK_SIDE = 32
 LOOK_PLACES = np.array([[17, 17], [46, 17], [31.5, 48]], np.float32)  # eyes and mouth, at twice LOOK_SIDE
+FINE, COARSE = (blur(2 * LOOK_SIDE, np.arange(0.5, 2 * LOOK_SIDE, 2), sigma) for sigma in (1.5, 7.0))
 LOOK_WEIGHTS = np.where(np.arange(LOOK_SIDE) < 14, 1.0, 0.5)[:, None]  # Expressions change the mouth most.
 
 NEAR = 0.8  # in face sizes
@@ -44,8 +45,7 @@ class Sighting:
         marks = window.inward(np.array([mesh.shape[part].mean(axis=0) for part in (LEFT_EYE, RIGHT_EYE, MOUTH)]))
         upright = cv2.getAffineTransform(marks.astype(np.float32), LOOK_PLACES)
         face = cv2.warpAffine(window.pixels, upright, (2 * LOOK_SIDE, 2 * LOOK_SIDE), borderMode=cv2.BORDER_REPLICATE)
-        small = cv2.resize(face.astype(np.float32), (LOOK_SIDE, LOOK_SIDE), interpolation=cv2.INTER_AREA)
-        detail = cv2.GaussianBlur(small, (0, 0), 0.7) - cv2.GaussianBlur(small, (0, 0), 3.5)
+        detail = FINE @ face @ FINE.T - COARSE @ face @ COARSE.T
         return cls(frame.time_ms, mesh, standardised((detail * LOOK_WEIGHTS).ravel()) / LOOK_SIDE, window)
 
     @cached_property

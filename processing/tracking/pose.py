@@ -20,10 +20,10 @@ def head_axes(points: Array) -> Array:
     return axes / np.linalg.norm(axes, axis=1, keepdims=True)
 
 
-def angles(axes: Array) -> Array:
+def angles(axes: Array | list[list[float]]) -> Array:
     """Yaw (positive to the picture's right) and pitch (positive up) in degrees, as if the head did not roll."""
-    right, down, back = axes.tolist()
-    return np.degrees([math.atan2(right[2], math.hypot(*right[:2])), math.atan2(-down[2], back[2])])
+    right, down, back = axes
+    return np.degrees([math.atan2(right[2], math.hypot(right[0], right[1])), math.atan2(-down[2], back[2])])
 
 
 def turn(pose: Array) -> Array:
@@ -37,10 +37,10 @@ class HeadModel:
     def __init__(self, meshes: Array) -> None:
         frontal = np.array([(mesh[RIGID] - mesh[RIGID].mean(axis=0)) @ head_axes(mesh).T for mesh in meshes])
         solid = (frontal / np.linalg.norm(frontal, axis=(1, 2), keepdims=True)).mean(axis=0)
-        self._inverse = np.linalg.pinv(solid)
+        self._inverse = np.linalg.pinv(solid) @ np.eye(meshes.shape[1])[RIGID]
 
     def pose(self, shape: Array) -> Array:
-        x, y = (self._inverse @ shape[RIGID]).T.tolist()  # the rows of a weak-perspective camera
+        x, y = (self._inverse @ shape).T.tolist()  # the rows of a weak-perspective camera
         depth = [x[1] * y[2] - x[2] * y[1], x[2] * y[0] - x[0] * y[2], x[0] * y[1] - x[1] * y[0]]
-        axes = np.array([x, y, depth]).T / [math.hypot(*axis) + 1e-12 for axis in (x, y, depth)]
-        return angles(axes)
+        lengths = [math.hypot(*axis) + 1e-12 for axis in (x, y, depth)]
+        return angles([[a / lengths[0], b / lengths[1], c / lengths[2]] for a, b, c in zip(x, y, depth, strict=True)])

@@ -13,6 +13,7 @@ from processing.video.reader import Frame, Video
 MAX_FACES = 6
 MIN_FACE_PIXELS = 24
 SAME_FACE = 0.35  # Meshes whose centres are closer than this, in face sizes, lie on one face.
+CLOSE_UP = 4  # the side of a view of one face, in face sizes
 
 
 class FaceSearch:
@@ -33,6 +34,16 @@ class FaceSearch:
 
     def believes(self, mesh: Mesh) -> bool:
         return mesh.presence > 0 and mesh.box.side >= MIN_FACE_PIXELS and self.allows(mesh.box.x, mesh.box.y)
+
+    def worth_a_close_up(self, places: Iterable[Square]) -> list[Square]:
+        """Those that neither the whole view nor another's close-up shows as large and about as upright."""
+        views, worth = [self.whole], []
+        for place in places:
+            larger = (view for view in views if view.side < 1.3 * CLOSE_UP * place.side)
+            if not any(view.distance(place) < 0.35 and abs(view.roll - place.roll) < 0.25 for view in larger):
+                views.append(place.scaled(CLOSE_UP))
+                worth.append(place)
+        return worth
 
     def faces(self, frame: Frame, views: Sequence[Square], expected: Iterable[Square] = ()) -> list[Sighting]:
         """The faces in these views, and then those at or near the `expected` places that the views missed."""
@@ -57,5 +68,5 @@ class FaceSearch:
             if not views:  # The caller has reason to think that it is just there.
                 take(place)
             elif not known(place):
-                examine(place.scaled(4))
+                examine(place.scaled(CLOSE_UP))
         return [Sighting.of(frame, mesh) for mesh in meshes]

@@ -13,8 +13,7 @@ from processing.tracking.search import FaceSearch
 from processing.tracking.target import Candidate, Pointer, Region, WhichFaceError
 from processing.video.reader import Frame, Video
 
-KEY_FRAME_GAP_MS = 700
-FEWEST_KEY_FRAMES, MOST_KEY_FRAMES = 80, 240
+LENGTHS_S, KEY_FRAMES = (56, 90, 900), (80, 128, 240)  # Videos of these lengths get so many key frames.
 TILE_EVERY = 25  # key frames
 CONFIDENT = 8.0  # the mesh's presence logit; patterns that merely resemble a face stay below it
 
@@ -40,7 +39,7 @@ def survey(video: Video, search: FaceSearch, pointer: Pointer | None, on_progres
 def key_frame_faces(
     video: Video, search: FaceSearch, pointed: Sighting | None, on_progress: Progress
 ) -> list[list[Sighting]]:
-    count = int(np.clip(video.duration_ms / KEY_FRAME_GAP_MS, FEWEST_KEY_FRAMES, MOST_KEY_FRAMES))
+    count = int(np.interp(video.duration_ms / 1000, LENGTHS_S, KEY_FRAMES))
     frames = []
     expected = [pointed.mesh.box] if pointed else []
     for number, frame in enumerate(video.spread(count)):

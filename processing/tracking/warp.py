@@ -1,5 +1,7 @@
 """The thin-plate-spline warp, and sampling a picture at the points that it gives."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 from numba import njit
@@ -42,9 +44,6 @@ class Window:
         self.pixels = cv2.resize(part, (width, height), interpolation=cv2.INTER_AREA)
         self.origin = np.array([left, top]) + (self.shrink - 1) / 2
 
-    def sums(self) -> NDArray[np.int32]:
-        return np.asarray(cv2.integral(self.pixels), np.int32)
-
     def inward(self, shape: Array) -> Array:
         return (shape - self.origin) / self.shrink
 
@@ -53,7 +52,13 @@ class Window:
 
     def sample(self, warp: NDArray[np.float32], shape: Array, spacing: float) -> NDArray[np.float32]:
         """Grey levels at the points that `warp` (anchors, points) gives, which are `spacing` pixels apart."""
-        return sample(self.sums(), warp, self.inward(shape), spacing / self.shrink)
+        return sample(sums_of(self), warp, self.inward(shape), spacing / self.shrink)
+
+
+@lru_cache(maxsize=1)
+def sums_of(window: Window) -> NDArray[np.int32]:
+    """The integral image. It is four times the window's size, so only the latest is kept."""
+    return np.asarray(cv2.integral(window.pixels), np.int32)
 
 
 @njit(cache=True)
@@ -68,13 +73,12 @@ def _bounds(shape: Array, margin: float, rows: int, columns: int) -> tuple[int, 
 
 
 @njit(cache=True, fastmath=True, inline="always")
-def _sum_up_to(sums: NDArray[np.int32], x: float, y: float) -> float:
-    column, row = np.uint32(x), np.uint32(y)
-    right, below = column + np.uint32(1), row + np.uint32(1)
-    across, down = x - column, y - row
-    top = sums[row, column] + across * (sums[row, right] - sums[row, column])
-    bottom = sums[below, column] + across * (sums[below, right] - sums[below, column])
-    return top + down * (bottom - top)
+def _band(flat: Array, top: int, bottom: int, left: int, right: int, cuts: tuple[float, float]) -> np.float32:
+    """The sum between two rows' starts in the flat integral image, from `left` to `right`, each plus its cut."""
+    one = np.uint64(1)
+    before, first = flat[bottom + left] - flat[top + left], flat[bottom + left + one] - flat[top + left + one]
+    upto, last = flat[bottom + right] - flat[top + right], flat[bottom + right + one] - flat[top + right + one]
+    return np.float32(upto - before) + cuts[1] * np.float32(last - upto) - cuts[0] * np.float32(first - before)
 
 
 @njit(cache=True, fastmath=True)
@@ -92,10 +96,21 @@ def sample(sums: NDArray[np.int32], warp: NDArray[np.float32], shape: Array, spa
             ys[n] += warp[anchor, n] * anchor_y
     height, width = sums.shape[0] - 1.001, sums.shape[1] - 1.001
     box = min(max(spacing, 1.0), width, height)
-    levels = np.empty(count, np.float32)
+    # The places are worked out first, in a loop that the processor can do several at a time.
+    cells, cuts = np.empty((4, count), np.uint32), np.empty((4, count), np.float32)
+    for edge in range(4):
+        centres, last = (xs, width - box) if edge < 2 else (ys, height - box)
+        start, most, reach = np.float32(0.5 - box / 2), np.float32(last), np.float32(box * (edge % 2))
+        for n in range(count):
+            place = min(max(centres[n] + start, np.float32(0)), most) + reach
+            cells[edge, n] = np.int32(place)
+            cuts[edge, n] = place - np.float32(np.int32(place))
+    levels, flat, stride = np.empty(count, np.float32), sums.ravel(), np.uint64(sums.shape[1])
     for n in range(count):
-        x = min(max(xs[n] + 0.5 - box / 2, 0.0), width - box)
-        y = min(max(ys[n] + 0.5 - box / 2, 0.0), height - box)
-        total = _sum_up_to(sums, x + box, y + box) - _sum_up_to(sums, x, y + box)
-        levels[n] = (total - _sum_up_to(sums, x + box, y) + _sum_up_to(sums, x, y)) / (box * box)
+        left, right, top, bottom = cells[0, n], cells[1, n], cells[2, n] * stride, cells[3, n] * stride
+        across = cuts[0, n], cuts[1, n]
+        total = _band(flat, top, bottom, left, right, across)
+        total += cuts[3, n] * _band(flat, bottom, bottom + stride, left, right, across)
+        levels[n] = total - cuts[2, n] * _band(flat, top, top + stride, left, right, across)
+    levels *= np.float32(1 / (box * box))
     return levels

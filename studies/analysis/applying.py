@@ -1,12 +1,14 @@
 """Code videos with a model that is there already. What one model codes is gathered in one run, which grows."""
 
+from collections import defaultdict
+
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
 from processing.gaze.settings import Settings
 from studies.analysis.models import Entry, Model, Run, Track
 from studies.analysis.runs import PLAN, consent_obstacle, lock, new_run
-from studies.analysis.tracks import track_settings
+from studies.analysis.tracks import best_camera, track_settings
 from studies.catalog.models import ANALYSABLE, Person, Recording, Study, Visit
 from studies.coding.models import REFERENCE_ROLES, Coding
 from studies.coding.models.codings import reference_among
@@ -44,12 +46,12 @@ def apply(model: Model, wanted: Q) -> Run | None:
     tracks = Track.objects.filter(wanted, recording__in=recordings, state_counts__usable__gt=0)
     if run:
         tracks = tracks.exclude(recording__visit__in=run.entries.values("visit"))
-    best = {}  # One camera for each visit: the one that sees the eyes most.
-    for track in sorted(tracks.select_related("recording__visit__dyad"), key=lambda each: each.usable_share):
+    cameras = defaultdict(list)
+    for track in tracks.select_related("recording__visit__dyad").order_by("pk"):
         if track.settings == track_settings(track.recording) and not consent_obstacle(track.recording.visit):
-            best[track.recording.visit] = track
-    for visit, track in best.items():
-        run = run or open_run(model)
+            cameras[track.recording.visit].append(track)
+    for visit, theirs in cameras.items():
+        run, track = run or open_run(model), best_camera(theirs)
         codings = Coding.objects.in_use().filter(visit=visit, person=model.person, role__in=REFERENCE_ROLES)
         reference = reference_among(codings)
         run.entries.create(

@@ -46,3 +46,8 @@ def track_anew(recording: Recording) -> None:
     outdated = recording.tracks.exclude(pk=wanted.pk).filter(entries=None).values("job")
     Job.objects.active().filter(pk__in=outdated).end(Job.Status.CANCELLED)
     request_playback(recording)
+
+
+def best_camera(tracks: list[Track]) -> Track:
+    """Of several that show one person, the one that sees the eyes for longest."""
+    return max(tracks, key=Track.usable_ms) if len(tracks) > 1 else tracks[0]

@@ -8,8 +8,6 @@ from studies.analysis.tracks import current_track
 from studies.catalog.models import Recording
 from studies.jobs.models import Job
 
-FEW_USABLE = 0.5
-
 
 @dataclass(frozen=True)
 class Status:
@@ -38,4 +36,4 @@ def describe(track: Track | None) -> tuple[str, str]:
     usable = f"{percent(track.usable_share)} usable"
     if track.camera_faults:
         return "warn", f"{usable}, check the camera"
-    return "warn" if track.usable_share < FEW_USABLE else "good", usable
+    return "good", usable

@@ -54,6 +54,10 @@ class Track(models.Model):
             )
         return "the eyes cannot be seen in any frame. The camera needs to face the person"
 
+    def usable_ms(self) -> float:
+        with self.opened() as track:
+            return self.usable_share * track.end_ms
+
     def usable_at(self, time_ms: int) -> bool:
         if not self.file:
             return False

@@ -16,6 +16,7 @@ from studies.analysis.progress import LEARNING
 from studies.analysis.runs import consent_obstacle
 from studies.analysis.tasks.clips import human_codes, opened, require_consent, track_of
 from studies.analysis.tasks.trials import lay_out_trials
+from studies.analysis.tracks import best_camera
 from studies.catalog.models import Person
 from studies.jobs.attempt import Attempt
 from studies.jobs.models import Job
@@ -71,20 +72,14 @@ def plan(attempt: Attempt, run_id: int) -> None:
 
 
 def choose_cameras(entries: list[Entry]) -> None:
-    """Where several cameras show one person, take the one that sees the eyes for longest."""
     cameras = defaultdict(list)
     for entry in entries:
         cameras[entry.visit_id, entry.person].append(entry)
     for group in cameras.values():
-        best = max(group, key=usable_ms) if len(group) > 1 else group[0]
+        best = best_camera([track_of(entry) for entry in group])
         for entry in group:
-            if entry is not best:
+            if entry.track != best:
                 entry.left_out = "another camera shows the same person's eyes for longer"
-
-
-def usable_ms(entry: Entry) -> float:
-    with track_of(entry).opened() as track:
-        return track_of(entry).usable_share * track.end_ms
 
 
 def check(entry: Entry) -> set[Gaze]:
