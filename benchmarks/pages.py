@@ -1,8 +1,6 @@
-"""How long each page takes to answer, on a real server, for a small study and a large one.
+"""How long each page takes to answer, on a real server, for a small study and a large one."""
 
-The large one is the demo's rows and results, copied under more names. A quarter of its visits are coded twice.
-"""
-
+import argparse
 import statistics
 import time
 
@@ -10,21 +8,17 @@ import django
 
 from benchmarks.site import Site, running_site
 
-LARGE, TRIES = 200, 9
-PAGES = {
-    "studies": "/",
-    "study": "/studies/1/",
-    "run": "/runs/1/",
-    "review": "/visits/1/",
-    "coding board": "/studies/1/coding/",
-    "reliability": "/studies/1/reliability/",
-    "a lab's dyads": "/labs/1/dyads/",
-    "audit trail": "/labs/1/audit/",
-    "API: a study's visits": "/api/v1/studies/1/visits",
-    "chart": "/runs/1/charts/infant/subjects.svg",
-    "track chunk": "/tracks/1/0/",
-    "all downloads": "/runs/1/files/all.zip",
-}
+TRIES = 7
+# Of the study, its run and one of its visits. The review page of a real video is the demo's.
+PAGES = """
+/ /labs/1/ /labs/1/dyads/ /labs/1/audit/ /labs/1/bin/ /visits/1/ {visit}
+{study} {study}import/ {study}coding/ {study}reliability/ {study}measures/ {study}measures/?by=lab {study}timelines/
+{study}reports/ {study}models/ {study}labs/ {study}groups/ /api/v1{study}visits
+{run} {run}measures/?by=age {run}timelines/ {run}compare/ {run}reports/
+{run}charts/infant/subjects.svg {run}charts/infant/calibration.svg {run}compare.svg {study}drift.svg
+{study}measures/charts/means.svg?by=lab {study}measures/charts/course.svg {study}measures/charts/bland-altman.svg
+{study}measures/measures.csv {run}files/all.zip
+""".split()  # noqa: SIM905
 
 
 def milliseconds(site: Site, path: str) -> str:
@@ -36,40 +30,37 @@ def milliseconds(site: Site, path: str) -> str:
     return f"{statistics.median(times):.0f} ({times[0]:.0f})"
 
 
-def grow(dyads: int) -> None:
-    django.setup()
-    from studies.analysis.models import Entry
-    from studies.catalog.models import Dyad, Visit
-    from studies.coding.models import save_coding
+def timings(site: Site, dyads: int, labs: int) -> list[str]:
+    from benchmarks.crowd import crowd
+    from studies.catalog.models import Study
+    from studies.labs.models import Lab
 
-    for number in range(Dyad.objects.count(), dyads):
-        entry = Entry.objects.exclude(human=None)[number % 5]
-        assert entry.track
-        track, recording = entry.track, entry.track.recording
-        dyad = Dyad.objects.add(entry.visit.dyad.lab, f"c{number}")
-        dyad.record_consent("shared", None)
-        entry.visit = recording.visit = Visit.objects.add(entry.visit.study, dyad, "1")
-        for row in (recording, track, entry):
-            row.pk, row._state.adding = None, True
-            track.recording, entry.track = recording, track
-            row.save()
-        for role, version in (("primary", entry.human), ("reliability", None if number % 4 else entry.automatic)):
-            if version:
-                save_coding(entry.visit, version.intervals, person="infant", role=role, coder_name=role)
+    run = crowd(study := Study.found(f"{dyads} dyads", Lab.objects.get(pk=1)), dyads, labs)[-1]
+    start = time.perf_counter()
+    report = site.api("POST", f"/studies/{study.pk}/reports", json={})
+    while (report := site.api("GET", f"/reports/{report['id']}"))["status"] == "running":
+        time.sleep(0.25)
+    writing = report["error"] or f"{1000 * (time.perf_counter() - start):.0f}"
+    urls = {"study": study.get_absolute_url(), "run": run.get_absolute_url()}
+    urls["visit"] = study.visits.earliest("pk").get_absolute_url()
+    return [*(milliseconds(site, path.format(**urls)) for path in PAGES), writing]
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", nargs="*", default=["6x2", "1000x20"], metavar="DYADSxLABS")
+    sizes = parser.parse_args().sizes
     with running_site() as site:
         start = time.perf_counter()
         site.post("/demo/", {})
         while b"Mean kappa" not in site.get("/runs/1/"):
             time.sleep(1)
         print(f"The demo took {time.perf_counter() - start:.0f} s.")
-        small = {name: milliseconds(site, path) for name, path in PAGES.items()}
-        grow(LARGE)
-        print(f"| page: median ms (first request) | 6 dyads | {LARGE} dyads |\n|---|---|---|")
-        for name, path in PAGES.items():
-            print(f"| {name} | {small[name]} | {milliseconds(site, path)} |")
+        django.setup()
+        columns = [timings(site, *map(int, size.split("x"))) for size in sizes]
+        print(f"| median ms (first request) | {' | '.join(sizes)} |", "|---" * (1 + len(sizes)) + "|", sep="\n")
+        for row in zip([*PAGES, "writing a report"], *columns, strict=True):
+            print("|", " | ".join(row), "|")
 
 
 if __name__ == "__main__":

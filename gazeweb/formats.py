@@ -8,5 +8,5 @@ from processing import wording
 
 register = Library()
 register.filter("json", lambda value: json.dumps(value, separators=(",", ":")))
-for name in ("percent", "decimal", "degrees", "p_value", "angle_name", "clock", "sentence"):
+for name in ("percent", "decimal", "degrees", "p_value", "angle_name", "clock", "sentence", "interval", "counted"):
     register.filter(getattr(wording, name))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 from processing.errors import TableError
 from processing.sheets import Line, Sheet, guarded, sheets
@@ -105,6 +106,16 @@ def as_table(grid: Grid, found: list[str | None]) -> Table:
         if any("\n" in row[name] for name in found if name):
             raise row.error("a cell runs over several lines. Check its quotation marks")
     return Table({name: heading for name, heading in zip(found, grid.headings, strict=True) if name}, others, rows)
+
+
+class Listing(NamedTuple):
+    """A table to write."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+    def csv(self) -> bytes:
+        return write_table(self.header, self.rows)
 
 
 def write_table(header: Sequence[str] | None, rows: Iterable[Sequence[object]], encoding: str = "") -> bytes:

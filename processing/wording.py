@@ -1,6 +1,7 @@
 """How figures are spelt for people."""
 
 import re
+from collections.abc import Callable, Sequence
 
 UNDEFINED = "undefined"
 
@@ -38,3 +39,11 @@ def angle_name(column: str) -> str:
 
 def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def interval(bounds: Sequence[float] | None, spell: Callable[[float], str] = decimal) -> str:
+    return f"{spell(bounds[0])} to {spell(bounds[1])}" if bounds else UNDEFINED
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,6 +1,6 @@
 """What the views of every app share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from typing import Any, TypeVar
@@ -68,6 +68,12 @@ def read_json(kind: type[M], text: str | bytes) -> M:
 def download(content: bytes, name: str, content_type: str = "text/csv; charset=utf-8") -> HttpResponse:
     disposition = content_disposition_header(as_attachment=True, filename=name)
     return HttpResponse(content, content_type=content_type, headers={"Content-Disposition": disposition})
+
+
+def chosen(request: HttpRequest, name: str, options: Iterable[str]) -> str:
+    """The option that the address asks for, or else the first."""
+    allowed = list(options)
+    return request.GET[name] if request.GET.get(name) in allowed else allowed[0]
 
 
 def page_of(request: HttpRequest, rows: Any, size: int = ROWS_A_PAGE) -> Page:

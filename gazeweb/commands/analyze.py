@@ -8,7 +8,7 @@ from typing import get_args
 from gazeweb.commands.bars import progress_bar
 from gazeweb.commands.database import migrate
 from gazeweb.commands.reading import add_import_options, chosen, warn
-from gazeweb.commands.running import follow, require_success, say, write_out
+from gazeweb.commands.running import follow, report_files, require_success, say, write_out, write_report
 from processing.codings.choices import Choices
 from processing.codings.manifest import ManifestRow, manifest_in, read_manifest
 from processing.errors import InputError
@@ -42,15 +42,16 @@ def main(words: list[str]) -> None:
         warn(notes)
         run = start_run(study, settings)
         follow(run, crew)
+        report = write_report(run, crew)
 
     results = Results(run)
-    for entry, video in results.left_out:
+    for entry, video in results.left_out():
         if entry.left_out != run.error:
             say(": ".join(filter(None, ["Left out", entry.title, video, entry.left_out])))
     require_success(run, manifest_in(options.folder))
     say(*(f"Note: {entry.title}: {entry.note}" for entry in results.noted))
     say(*(f"Check {entry.title}: {' '.join(entry.cautions)}" for entry in results.doubtful))
-    write_out(run_files(results), options.out, inputs)
+    write_out(run_files(results) | report_files(report), options.out, inputs)
     say(*(group.sentence for group in results.groups), f"The results are in {options.out}.")
 
 

@@ -4,15 +4,17 @@ import json
 import sys
 from collections.abc import Collection
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from gazeweb.commands.bars import progress_bar
 from processing.errors import InputError
-from studies.analysis.models import Run
+from studies.analysis.models import Report, Run
 from studies.analysis.progress import stages
 from studies.analysis.runs import cancel_run
 from studies.jobs.crew import Crew
 from studies.jobs.models import Job
+from studies.reports.documents.keeping import member, offered, request_report
 from studies.reports.downloads import RECORD, Files
 
 
@@ -33,6 +35,27 @@ def follow(run: Run, crew: Crew) -> None:
     except KeyboardInterrupt:
         cancel_run(run)
         raise
+
+
+def write_report(run: Run, crew: Crew) -> Report | None:
+    """Have the workers write the run's report, if it finished."""
+    if run.job.status != Job.Status.DONE:
+        return None
+    report = request_report(run.study, run, "best", None)
+    with progress_bar("Writing the report") as on_progress:
+        while (job := Job.objects.get(pk=report.job_id or 0)).active:
+            on_progress(job.progress)
+            crew.tend(seconds=0.1)
+        on_progress(1)
+    return Report.objects.get(pk=report.pk)
+
+
+def report_files(report: Report | None) -> Files:
+    assert report
+    assert report.job
+    if not report.file:
+        raise InputError(f"the report could not be written: {report.job.error}")
+    return {name: partial(member, report, name) for name in offered(report)}
 
 
 def require_success(run: Run, source: Path) -> None:

@@ -25,7 +25,7 @@ def main(words: list[str]) -> None:
 
     from studies.jobs.crew import Crew
     from studies.labs.first_account import first_account_path
-    from studies.reports.charts import warm_up
+    from studies.reports.drawing import warm_up
 
     migrate()
     try:

@@ -1,5 +1,6 @@
 """How well two codings agree. A value that is undefined is None, never 0 or NaN."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -26,7 +27,7 @@ def ratio(part: ArrayLike, whole: ArrayLike) -> NDArray[np.float64]:
 
 
 def defined(value: Any) -> float | None:
-    return None if np.isnan(value) else float(value)
+    return None if math.isnan(value) else float(value)
 
 
 def kappas(tables: NDArray[Any]) -> NDArray[np.float64]:
@@ -54,10 +55,16 @@ class Score:
 
     @classmethod
     def of(cls, table: Counts) -> "Score":
-        scored, coded = table[:2, :2], table[:2]
-        at, away = ratio(scored.sum(axis=1), coded.sum(axis=1))
-        shares = (ratio(np.trace(scored), scored.sum()), ratio(scored.sum(), coded.sum()), at, away)
-        return cls(int(scored.sum()), cohen_kappa(scored), *map(defined, shares))
+        return cls.of_each([table])[0]
+
+    @classmethod
+    def of_each(cls, tables: ArrayLike) -> list["Score"]:
+        coded = np.reshape(tables, (-1, 3, 3))[:, :2]
+        scored = coded[:, :, :2]
+        frames = scored.sum(axis=(1, 2))
+        shares = [ratio(np.trace(scored, axis1=1, axis2=2), frames), ratio(frames, coded.sum(axis=(1, 2)))]
+        rows = np.column_stack([kappas(scored), *shares, ratio(scored.sum(axis=2), coded.sum(axis=2))]).tolist()
+        return [cls(count, *map(defined, row)) for count, row in zip(frames.tolist(), rows, strict=True)]
 
     @property
     def why_undefined(self) -> str:
@@ -89,7 +96,7 @@ class Summary:
         each = each[~np.isnan(each)]
         agreements = ratio(np.trace(scored, axis1=1, axis2=2), scored.sum(axis=(1, 2)))
         coverages = ratio(scored.sum(axis=(1, 2)), stacked[:, :2].sum(axis=(1, 2)))
-        pooled_draws = (draws(len(scored), seed) @ scored.reshape(-1, 4)).reshape(-1, 2, 2)
+        pooled_draws = (draws(len(scored), seed) @ scored.reshape(-1, 4).astype(float)).reshape(-1, 2, 2)
         return cls(
             subjects=len(stacked),
             subjects_with_kappa=len(each),
@@ -110,12 +117,13 @@ def mean(values: NDArray[np.float64]) -> float | None:
     return defined(ratio(np.nansum(values), np.isfinite(values).sum()))
 
 
-@lru_cache(maxsize=4)  # A dashboard resamples the same subjects for each of its variants.
-def draws(subjects: int, seed: int) -> NDArray[np.float64]:
+@lru_cache(maxsize=64)  # A dashboard resamples the same few numbers of subjects again and again.
+def draws(subjects: int, seed: int) -> NDArray[np.uint8]:
     """(resamples, subjects): how often each subject is drawn. One subject cannot be resampled."""
     if subjects < 2:
-        return np.empty((0, subjects))
-    return np.random.default_rng(seed).multinomial(subjects, np.full(subjects, 1 / subjects), RESAMPLES).astype(float)
+        return np.empty((0, subjects), np.uint8)
+    drawn = np.random.default_rng(seed).multinomial(subjects, np.full(subjects, 1 / subjects), RESAMPLES)
+    return drawn.astype(np.uint8)
 
 
 def mean_bounds(values: NDArray[np.float64], seed: int) -> Bounds | None:

@@ -158,16 +158,21 @@ def krippendorff_alpha(table: NDArray[np.int64]) -> float | None:
     return defined(1 - ratio((values - 1) * (values - np.trace(together)), values**2 - (each**2).sum()))
 
 
+def mean_squares(ratings: Array) -> tuple[float, float, float]:
+    """Of subjects, of raters and of error, in the two-way analysis of variance."""
+    subjects, raters = ratings.shape
+    rows, columns = (ratings.mean(axis=axis, keepdims=True) - ratings.mean() for axis in (1, 0))
+    error = ((ratings - ratings.mean() - rows - columns) ** 2).sum() / ((subjects - 1) * (raters - 1))
+    return raters * (rows**2).sum() / (subjects - 1), subjects * (columns**2).sum() / (raters - 1), error
+
+
 def icc(ratings: Array) -> Figure:
     """Two-way, absolute agreement, single rater, for (subjects, raters). Subjects with a missing value are left out."""
     ratings = ratings[~np.isnan(ratings).any(axis=1)]
     subjects, raters = ratings.shape
     if subjects < 3:
         return Figure(None, "it needs three visits for which both have this measure")
-    rows, columns = (ratings.mean(axis=axis, keepdims=True) - ratings.mean() for axis in (1, 0))
-    between = raters * (rows**2).sum() / (subjects - 1)
-    bias = subjects * (columns**2).sum() / (raters - 1)
-    error = ((ratings - ratings.mean() - rows - columns) ** 2).sum() / ((subjects - 1) * (raters - 1))
+    between, bias, error = mean_squares(ratings)
     spread = between + (raters - 1) * error + raters * (bias - error) / subjects
     varies = spread > 1e-12 * max(1.0, float(np.abs(ratings).max())) ** 2
     return figure(float((between - error) / spread) if varies else None, "the measure is the same in every visit")

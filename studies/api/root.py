@@ -10,7 +10,7 @@ from ninja.throttling import AuthRateThrottle
 from processing import __version__
 from processing.errors import InputError
 from processing.wording import sentence
-from studies.api import codings, runs, studies, videos
+from studies.api import codings, reports, runs, studies, videos
 
 CALLS_A_MINUTE = 1200
 
@@ -30,7 +30,7 @@ api = NinjaAPI(
     auth=Token(),
     throttle=AuthRateThrottle(f"{CALLS_A_MINUTE}/m"),
 )
-for module in (studies, videos, codings, runs):
+for module in (studies, videos, codings, runs, reports):
     api.add_router("", module.router)
 
 

@@ -20,8 +20,9 @@ from studies.catalog.models import Person, Study
 from studies.labs.access import Request, to_edit, to_see
 from studies.reports import downloads, run_page
 from studies.reports.angles import downloads as angle_downloads
-from studies.reports.coders.reliability import reliability_table
+from studies.reports.coders.reliability_page import reliability_table
 from studies.reports.results import Results
+from studies.reports.scopes import finished_run
 
 router = Router(tags=["Runs, results and reports"])
 
@@ -142,7 +143,7 @@ def repeat_run(request: Request, run_id: int) -> Status[Run]:
 @router.get("/runs/{int:run_id}/results", response=ResultsOut)
 def get_results(request: Request, run_id: int) -> dict[str, Any]:
     """Kappa, agreement and coverage of a study's finished run."""
-    run = run_page.finished_run(request, run_id)
+    run = finished_run(request, run_id)
     if run.calibration_id:
         raise Http404
     results = Results(run, request.user)
@@ -151,7 +152,7 @@ def get_results(request: Request, run_id: int) -> dict[str, Any]:
         "outdated": run.outdated,
         "summaries": [asdict(group.summary) | {"person": group.person} for group in results.groups],
         "subjects": [
-            asdict(each.score) | {"lab": each.dyad.lab.name, "dyad": each.dyad.pseudonym, "person": each.person}
+            asdict(each.score) | {"lab": each.lab, "dyad": each.dyad, "person": each.person}
             for each in results.subjects
         ],
     }
@@ -160,7 +161,7 @@ def get_results(request: Request, run_id: int) -> dict[str, Any]:
 @router.get("/runs/{int:run_id}/reports", response=list[ReportOut])
 def list_reports(request: Request, run_id: int) -> list[ReportOut]:
     """The files that a finished run offers."""
-    run = run_page.finished_run(request, run_id)
+    run = finished_run(request, run_id)
     described = (angle_downloads if run.calibration_id else downloads).DESCRIPTIONS
     described = described | {run_page.EVERYTHING: "All of these, and any automatic codings"}
     return [ReportOut(name=name, description=description) for name, description in described.items()]

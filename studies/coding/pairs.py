@@ -18,6 +18,7 @@ from studies.catalog.models import Visit
 from studies.coding.models import Assignment, Coding, CodingRole, CodingVersion, Comparison, Task
 
 FORMAT = 1
+COMPARED = Measures._fields[:4]
 CODERS_OWN = (CodingRole.PRIMARY, CodingRole.RELIABILITY)
 
 
@@ -59,9 +60,9 @@ class Pair:
 
 def originals(codings: QuerySet[Coding]) -> list[list[CodingVersion]]:
     """For each visit and person, each coder's last version that was made without sight of another coding."""
-    versions = CodingVersion.objects.filter(
-        coding__in=codings.filter(role__in=CODERS_OWN, binned_at=None), independent=True, assisted=False
-    )
+    twice = Coding.objects.in_use().filter(role=CodingRole.RELIABILITY).values("visit")
+    own = codings.filter(role__in=CODERS_OWN, binned_at=None, visit__in=twice)
+    versions = CodingVersion.objects.filter(coding__in=own, independent=True, assisted=False)
     versions = versions.select_related("coding__lab", "coding__visit__dyad__lab").defer("rows", "confidence")
     found: dict[tuple[int, str], dict[int, CodingVersion]] = defaultdict(dict)
     for version in versions.order_by("coding__visit", "coding__role", "coding", "number"):
@@ -129,4 +130,10 @@ def count(
             one, other = only(one, own), only(other, own)
     tally = Tally.of(one, other, list(meanings), tolerance_ms)
     measures = [Measures.of(in_meanings(only(a, b), meanings)) for a, b in ((one, other), (other, one))]
-    return [tally.tables.tolist(), tally.pairs, tally.onsets, tally.shorter_ms, [list(each) for each in measures]]
+    return [
+        tally.tables.tolist(),
+        tally.pairs,
+        tally.onsets,
+        tally.shorter_ms,
+        [each[: len(COMPARED)] for each in measures],
+    ]

@@ -41,12 +41,14 @@ def erase_dyad(dyad: Dyad) -> None:
     jobs |= Job.objects.filter(
         Q(arguments__visit_id__in=[each.pk for each in visits]) | Q(owner__in=[each.owner for each in visits])
     )
+    reports = Report.objects.filter(dyads=dyad)
+    jobs |= Job.objects.filter(pk__in=list(reports.exclude(job=None).values_list("job", flat=True)))
     jobs.filter(status=Job.Status.QUEUED).end(Job.Status.CANCELLED)
     if still_working(jobs, runs):
         return
     used = list(runs.filter(pk__in=entries.taking_part().values("run")))
     keep_pooled_figures(used)
-    remove(Report.objects.filter(dyads=dyad))
+    remove_reports(reports)
     remove_models(Model.objects.filter(dyads=dyad), used)
     finish(dyad, jobs)
 
@@ -56,11 +58,14 @@ def erase_person(person: CalibrationPerson) -> None:
     runs = Run.objects.filter(pk__in=entries.values("run"))
     # A trace that is being made may have their model, or the shared one, in hand.
     tracing = Job.objects.filter(pk__in=AngleTrace.objects.filter(run__in=runs).values("job"))
+    reports = Report.objects.filter(run__in=runs)
+    tracing |= Job.objects.filter(pk__in=reports.values("job"))
     if still_working(tracing | Job.objects.filter(owner=person.calibration.prefix), runs):
         return
     used, traces = list(runs), AngleTrace.objects.filter(entry__in=entries)
     jobs = Job.objects.filter(pk__in=[*entries.values_list("job", flat=True), *traces.values_list("job", flat=True)])
     keep_pooled_figures(used)
+    remove_reports(reports)
     remove_models(Model.objects.filter(run__in=used), used)
     AngleEntry.objects.filter(run__in=[run for run in used if run.angle_settings.unseen]).update(modes="")
     for rows in (traces, entries, person.subjects.all()):
@@ -109,6 +114,12 @@ def remove(rows: QuerySet[Any]) -> None:
             if isinstance(field, FileField):
                 getattr(row, field.name).delete(save=False)
     rows.delete()
+
+
+def remove_reports(reports: QuerySet[Report]) -> None:
+    for report in reports:
+        remove_folder(report.prefix)
+    remove(reports)
 
 
 def remove_models(models: QuerySet[Model], runs: list[Run]) -> None:

@@ -1,42 +1,10 @@
-"""A run's charts, as Vega-Lite specifications that are drawn to SVG on the server."""
+"""A run's charts, as Vega-Lite specifications."""
 
-import json
 from collections.abc import Callable
-from functools import lru_cache
-from typing import Any
-
-import vl_convert
 
 from processing.gaze.doubt import calibration
+from studies.reports.drawing import ACCENT, SOFT, Spec
 from studies.reports.results import Group, Outcome
-
-Spec = dict[str, Any]
-SOFT, LINE, ACCENT, SECOND = "#5b6775", "#e4e7ec", "#1a66b3", "#b36200"
-MOST_NAMED = 60  # With more subjects than this, their names do not fit beside the chart.
-STYLE = {
-    "font": "Helvetica, Arial, sans-serif",
-    "background": None,
-    "view": {"stroke": None},
-    "axis": {
-        **{"labelColor": SOFT, "titleColor": SOFT, "gridColor": LINE, "labelFontSize": 12, "titleFontSize": 12},
-        **{"domain": False, "ticks": False, "labelPadding": 8, "titlePadding": 10, "titleFontWeight": "normal"},
-    },
-    "legend": {"orient": "top", "title": None, "labelFontSize": 12, "labelColor": SOFT},
-}
-
-
-@lru_cache(maxsize=128)
-def _draw(spec: str) -> str:
-    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
-
-
-def as_svg(spec: Spec) -> str:
-    return _draw(json.dumps(spec | {"config": STYLE}))
-
-
-def warm_up() -> None:
-    """The first chart of a process takes about a second, which is better spent before anyone asks."""
-    as_svg({"data": {"values": [{"x": 1}]}, "mark": "text", "encoding": {"x": {"field": "x"}, "text": {"field": "x"}}})
 
 
 def kappa_axis(field: str, title: str, values: list[float | None]) -> Spec:
@@ -45,46 +13,13 @@ def kappa_axis(field: str, title: str, values: list[float | None]) -> Spec:
     return {"field": field, "type": "quantitative", "title": title, "scale": scale, "axis": {"tickCount": 6}}
 
 
-def subjects_chart(group: Group) -> Spec:
-    several_labs = len({subject.dyad.lab_id for subject in group.subjects}) > 1
-    ranked = sorted(group.subjects, key=lambda subject: (subject.score.kappa is None, -(subject.score.kappa or 0)))
-    values = [
-        {"subject": f"{s.dyad} · {s.dyad.lab}" if several_labs else str(s.dyad), "measure": name, "value": value}
-        for s in ranked
-        for name, value in (("Kappa", s.score.kappa), ("Agreement", s.score.agreement), ("Coverage", s.score.coverage))
-    ]
-    named = len(ranked) <= MOST_NAMED
-    measures = ["Kappa", "Agreement", "Coverage"]
-    x = kappa_axis("value", "The dashed line is the mean kappa", [subject.score.kappa for subject in ranked])
-    y = {"field": "subject", "sort": None, "title": None, "axis": {"grid": True, "labelLimit": 150} if named else None}
-    points = {
-        "mark": {"type": "point", "filled": True, "opacity": 1},
-        "encoding": {
-            "x": x,
-            "y": y,
-            "color": {"field": "measure", "scale": {"domain": measures, "range": [ACCENT, SECOND, "#8b96a3"]}},
-            "shape": {"field": "measure", "scale": {"domain": measures, "range": ["circle", "diamond", "square"]}},
-            "size": {
-                "condition": {"test": "datum.measure == 'Kappa'", "value": 130 if named else 24},
-                "value": 55 if named else 10,
-            },
-        },
-    }
-    mean = {
-        "data": {"values": [{"value": group.summary.mean_kappa}]},
-        "mark": {"type": "rule", "color": ACCENT, "strokeDash": [4, 4]},
-        "encoding": {"x": x},
-    }
-    height = {"step": 30} if named else 600
-    return {"data": {"values": values}, "width": 330, "height": height, "layer": [mean, points]}
-
-
 def outcome_values(outcomes: list[Outcome]) -> list[Spec]:
     values = []
     for outcome in outcomes:
         low, high = outcome.summary.mean_kappa_bounds or (None, None)
         kappa = outcome.summary.mean_kappa
-        values.append({"name": outcome.name, "m": outcome.stride, "kappa": kappa, "low": low, "high": high})
+        about = {"name": outcome.name, "m": outcome.stride, "coverage": outcome.summary.pooled.coverage}
+        values.append(about | {"kappa": kappa, "low": low, "high": high})
     return values
 
 
@@ -122,7 +57,7 @@ def growth_chart(group: Group) -> Spec:
 
 
 def calibration_chart(group: Group) -> Spec:
-    points = calibration(group.error_counts) if len(group.error_counts) > 1 else []
+    points = calibration(group.error_counts) if group.has_calibration else []
     values = [{"said": said, "right": right, "frames": frames} for said, right, frames in points]
     axis = {"type": "quantitative", "scale": {"domain": [0, 1]}, "axis": {"format": "%", "tickCount": 5}}
     diagonal = {
@@ -161,7 +96,6 @@ def line_chart(outcomes: list[Outcome], title: str) -> Spec:
 
 
 CHARTS: dict[str, Callable[[Group], Spec]] = {
-    "subjects": subjects_chart,
     "comparison": comparison_chart,
     "curve": curve_chart,
     "growth": growth_chart,

@@ -12,8 +12,10 @@ from urllib.parse import quote
 from processing.codings.agreement import Score, Summary
 from processing.codings.formats.plain import write_plain
 from processing.codings.intervals import MEANINGS, Interval
-from processing.tables import write_table
+from processing.tables import Listing
 from studies.analysis.models import Entry
+from studies.reports.looking.findings import Sample
+from studies.reports.looking.listings import measures
 from studies.reports.results import Outcome, Results
 
 Files = dict[str, Callable[[], bytes]]  # each file's path, and a function that gives its content
@@ -28,6 +30,7 @@ SUMMARY = (
 DESCRIPTIONS = {
     "subjects.csv": "Kappa, agreement and coverage for each subject",
     "summary.csv": "The mean and pooled figures, with their intervals",
+    "measures.csv": "How each person looked, by visit and episode, for the coder and the model",
     "confusion.csv": "Each subject's frames, by the coder's code and the model's",
     "comparison.csv": "The figures for each subspace",
     "learning_curve.csv": "The figures for each m",
@@ -38,9 +41,8 @@ DESCRIPTIONS = {
 }
 
 
-def run_files(results: Results) -> Files:
-    codings = cache(partial(automatic_codings, results))
-    files: Files = {
+def run_tables(results: Results) -> dict[str, Callable[[], Listing]]:
+    return {
         "subjects.csv": partial(subjects, results),
         "summary.csv": partial(summary, results),
         "confusion.csv": partial(confusion, results),
@@ -50,6 +52,12 @@ def run_files(results: Results) -> Files:
         "cautions.csv": partial(cautions, results),
         "left_out.csv": partial(left_out, results),
     }
+
+
+def run_files(results: Results) -> Files:
+    codings = cache(partial(automatic_codings, results))
+    tables = run_tables(results) | {"measures.csv": lambda: measures(Sample(results.scope, results.reader))}
+    files: Files = {name: partial(lambda table: table().csv(), table) for name, table in tables.items()}
     for entry in results.coded:
         files[coding_path(entry)] = partial(lambda pk: write_plain(codings()[pk]), entry.pk)
     return files | {RECORD: partial(record, results, list(files))}
@@ -70,7 +78,10 @@ def path_part(name: str) -> str:
 
 def coding_path(entry: Entry) -> str:
     dyad = entry.visit.dyad
-    parts = (dyad.lab.name, dyad.pseudonym, f"{entry.visit.label}-{entry.person}.csv")
+    return in_codings(dyad.lab.name, dyad.pseudonym, f"{entry.visit.label}-{entry.person}.csv")
+
+
+def in_codings(*parts: str) -> str:
     return "/".join(["codings", *map(path_part, parts)])
 
 
@@ -92,36 +103,33 @@ def summary_cells(summary: Summary) -> list[object]:
     ]
 
 
-def subjects(results: Results) -> bytes:
-    rows = (
-        (s.dyad.lab.name, s.dyad.pseudonym, s.person, *score_cells(s.score), s.score.why_undefined)
-        for s in results.subjects
-    )
-    return write_table(["lab", "dyad", "person", *SCORE, "why_undefined"], rows)
+def subjects(results: Results) -> Listing:
+    rows = ((s.lab, s.dyad, s.person, *score_cells(s.score), s.score.why_undefined) for s in results.subjects)
+    return Listing(["lab", "dyad", "person", *SCORE, "why_undefined"], list(rows))
 
 
-def summary(results: Results) -> bytes:
+def summary(results: Results) -> Listing:
     rows = ((group.person, *summary_cells(group.summary), int(results.run.outdated)) for group in results.groups)
-    return write_table(["person", *SUMMARY, "outdated"], rows)
+    return Listing(["person", *SUMMARY, "outdated"], list(rows))
 
 
-def outcomes(results: Results, kind: str, names: tuple[str, str] = ("subspace", "m")) -> bytes:
+def outcomes(results: Results, kind: str, names: tuple[str, str] = ("subspace", "m")) -> Listing:
     rows = []
     for group in results.groups:
         found: list[Outcome] = getattr(group, kind)
         rows += [(group.person, each.subspace, each.stride or None, *summary_cells(each.summary)) for each in found]
-    return write_table(["person", *names, *SUMMARY], rows)
+    return Listing(["person", *names, *SUMMARY], list(rows))
 
 
-def confusion(results: Results) -> bytes:
+def confusion(results: Results) -> Listing:
     codes = MEANINGS.items()
     rows = (
-        (s.dyad.lab.name, s.dyad.pseudonym, s.person, human, model, int(s.table[row, column]))
+        (s.lab, s.dyad, s.person, human, model, int(s.table[row, column]))
         for s in results.subjects
         for human, row in codes
         for model, column in codes
     )
-    return write_table(["lab", "dyad", "person", "human", "model", "frames"], rows)
+    return Listing(["lab", "dyad", "person", "human", "model", "frames"], list(rows))
 
 
 def identity(entry: Entry) -> dict[str, object]:
@@ -129,14 +137,14 @@ def identity(entry: Entry) -> dict[str, object]:
     return {"lab": visit.dyad.lab.name, "dyad": visit.dyad.pseudonym, "visit": visit.label, "person": entry.person}
 
 
-def left_out(results: Results) -> bytes:
-    rows = ((*identity(entry).values(), video, entry.left_out) for entry, video in results.left_out)
-    return write_table(["lab", "dyad", "visit", "person", "video", "reason"], rows)
+def left_out(results: Results) -> Listing:
+    rows = ((*identity(entry).values(), video, entry.left_out) for entry, video in results.left_out())
+    return Listing(["lab", "dyad", "visit", "person", "video", "reason"], list(rows))
 
 
-def cautions(results: Results) -> bytes:
+def cautions(results: Results) -> Listing:
     rows = ((*identity(entry).values(), caution) for entry in results.doubtful for caution in entry.cautions)
-    return write_table(["lab", "dyad", "visit", "person", "caution"], rows)
+    return Listing(["lab", "dyad", "visit", "person", "caution"], list(rows))
 
 
 def record(results: Results, files: list[str]) -> bytes:

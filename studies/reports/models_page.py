@@ -11,12 +11,12 @@ from studies.labs.access import Request, to_see
 from studies.reports.results import Group, Results
 from studies.web import page_of
 
-SHOWN = 6  # Each row pools a whole run.
+SHOWN = 10
 
 
 def scores(run: Run | None, person: str) -> Group | None:
     """Only its pooled figures are shown, which are the same for every reader."""
-    return next((group for group in Results(run).groups if group.person == person), None) if run else None
+    return Results(run).group(person) if run else None
 
 
 @require_safe

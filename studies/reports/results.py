@@ -1,49 +1,40 @@
 """A run's figures, worked out in one place for its page, its charts and its downloads."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Count
+from django.db.models import Count, F, Q
 
 from processing.codings.agreement import Counts, Score, Summary
 from processing.codings.intervals import MEANINGS
 from processing.gaze.settings import CURVE_STRIDES, FEWER_DYADS, NEW_LAB, Variant, comparisons, main_variant
 from processing.wording import decimal, percent
+from studies.analysis.cases import Scope, visit_url
 from studies.analysis.models import Entry, Run
-from studies.catalog.models import Dyad, Visit
+from studies.analysis.models.runs import EntryQuerySet
+from studies.analysis.pooling import pooled
+from studies.catalog.models import Study, Visit
+from studies.coding.models import REFERENCE_ROLES
+from studies.jobs.models import Job
 from studies.labs.models import User
 
 SUBSPACES = {"radial": "Default", "spectral": "Spectral regression", "pca": "PCA"}
 
 
-@dataclass
-class Subject:
+class Subject(NamedTuple):
     """One person of a dyad, with their coded visits pooled."""
 
-    dyad: Dyad
+    dyad_id: int
+    lab: str
+    dyad: str
     person: str
-    entries: list[Entry] = field(default_factory=list)
-
-    @cached_property
-    def tables(self) -> dict[Variant, Counts]:
-        tables: dict[Variant, Counts] = defaultdict(lambda: np.zeros((3, 3), np.int64))
-        for entry in self.entries:
-            for subspace, stride, table in (*entry.tables, *entry.trials):
-                tables[subspace, stride] += table
-        return dict(tables)
-
-    @property
-    def table(self) -> Counts:
-        return next(iter(self.tables.values()))
-
-    @cached_property
-    def score(self) -> Score:
-        return Score.of(self.table)
+    url: str
+    table: Counts
+    score: Score
 
 
 @dataclass(frozen=True)
@@ -63,11 +54,19 @@ class Outcome:
 class Group:
     """All scored infants, or all scored parents. They have separate models, and are never pooled."""
 
-    run: Run
+    results: "Results"
     person: str
-    subjects: list[Subject]  # those whom the reader may see
     pooled: dict[Variant, Summary]
     table: list[list[int]]
+
+    @property
+    def run(self) -> Run:
+        return self.results.run
+
+    @cached_property
+    def subjects(self) -> list[Subject]:
+        """Those whom the reader may see."""
+        return [subject for subject in self.results.subjects if subject.person == self.person]
 
     def outcomes(self, variants: list[Variant]) -> list[Outcome]:
         return [Outcome(*variant, self.pooled[variant]) for variant in variants if variant in self.pooled]
@@ -107,10 +106,20 @@ class Group:
         return counts["folds"] if counts["folds"] < counts["dyads"] else None
 
     @property
+    def graded(self) -> EntryQuerySet:
+        return self.results.entries.filter(person=self.person, error_counts__isnull=False)
+
+    @property
+    def has_calibration(self) -> bool:
+        return self.graded.order_by().values("visit__dyad").distinct().count() > 1
+
+    @property
     def error_counts(self) -> list[list[list[int]]]:
         """For each subject that has them."""
-        theirs = ([entry.error_counts for entry in subject.entries if entry.error_counts] for subject in self.subjects)
-        return [np.sum(counts, axis=0).tolist() for counts in theirs if counts]
+        theirs: dict[int, list[Any]] = defaultdict(list)
+        for dyad, counts in self.graded.values_list("visit__dyad", "error_counts"):
+            theirs[dyad].append(counts)
+        return [np.sum(counts, axis=0).tolist() for counts in theirs.values()]
 
     @property
     def unlisted(self) -> int:
@@ -131,75 +140,83 @@ class Group:
         )
 
 
-def subjects_of(entries: Iterable[Entry]) -> list[Subject]:
-    subjects: dict[tuple[int, str], Subject] = {}
-    for entry in entries:
-        if entry.automatic_id and entry.tables:
-            dyad = entry.visit.dyad
-            subjects.setdefault((dyad.pk, entry.person), Subject(dyad, entry.person)).entries.append(entry)
-    return list(subjects.values())
-
-
-def pool(subjects: list[Subject], seed: int) -> dict[str, Any]:
-    """A variant that could not be fitted in every fold is left out: its mean would be over other people."""
-    whole = [variant for variant in subjects[0].tables if all(variant in subject.tables for subject in subjects)]
-    return {
-        "table": np.sum([subject.table for subject in subjects], axis=0).tolist(),
-        "variants": [[*v, asdict(Summary.of([subject.tables[v] for subject in subjects], seed))] for v in whole],
-    }
-
-
 class Results:
-    def __init__(self, run: Run, reader: User | None = None) -> None:
-        """Rows are those that the `reader` may see. Without one, as for a command, they are all but the withdrawn.
+    def __init__(self, run: Run, reader: User | None = None, *, released: bool = False) -> None:
+        """Rows are those that the `reader` may see. Without one, as for a command, they are all but the withdrawn,
+        or else those that are `released` to every lab of the study.
 
         Pooled figures are the run's own: the same for every reader, and for ever.
         """
-        self.run = run
-        self._everyone = list(run.entries.select_related("visit__dyad__lab"))
-        seen = run.entries.visible_to(reader) if reader else run.entries.filter(visit__in=Visit.objects.present())
-        # A video's file name may hold a child's name, so it is for the family's own lab.
-        about = list(seen.values_list("pk", "track__recording__file_name", "human__coding__role"))
-        names = {pk: name for pk, name, _ in about}
-        self.roles = sorted(Counter(role for *_, role in about if role).items())  # of the codings that it used
-        self.entries = [entry for entry in self._everyone if entry.pk in names]
-        self.left_out = [
-            (entry, names[entry.pk] or "" if not reader or entry.visit.dyad.lab_id in reader.lab_ids() else "")
-            for entry in self.entries
-            if entry.left_out
-        ]
-        self.coded = [entry for entry in self.entries if entry.automatic_id]
-        self.newly_coded = [entry for entry in self.coded if not entry.tables]
-        self.noted = [entry for entry in self.coded if entry.note]
-        self.doubtful = [entry for entry in self.coded if entry.cautions]
-        self.waiting = [entry for entry in self.entries if not (entry.automatic_id or entry.left_out)]
+        assert run.study
+        self.run, self.reader, self.released, self.scope = run, reader, released, Scope(run.study, run)
+        visits = self.scope.released if released else Visit.objects.present()
+        seen = run.entries.visible_to(reader) if reader else run.entries.filter(visit__in=visits)
+        self.entries = seen.select_related("visit__dyad__lab").defer("tables", "trials", "error_counts")
+        self.coded = self.entries.coded()
+        self.newly_coded = self.coded.filter(tables=[])
+        self.noted = self.coded.exclude(note="")
+        self.doubtful = self.coded.exclude(cautions=[])
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        coded, taking_part = Q(automatic__isnull=False), Q(left_out="")
+        kinds: dict[str, Q] = {
+            "all": Q(),
+            "omitted": ~taking_part,
+            "waiting": taking_part & ~coded,
+            "newly_coded": coded & Q(tables=[]),
+            "noted": coded & ~Q(note=""),
+            "doubtful": coded & ~Q(cautions=[]),
+            **{str(role): Q(human__coding__role=role) for role in REFERENCE_ROLES},
+        }
+        return self.entries.aggregate(**{name: Count("pk", filter=kind) for name, kind in kinds.items()})
+
+    @property
+    def roles(self) -> list[tuple[str, int]]:
+        """Of the codings that it used."""
+        return [(role, self.counts[role]) for role in REFERENCE_ROLES if self.counts[role]]
+
+    def left_out(self, most: int | None = None) -> list[tuple[Entry, str]]:
+        """Each with its video's name. That may hold a child's name, so it is for the family's own lab."""
+        entries = self.entries.exclude(left_out="").annotate(video=F("track__recording__file_name"))[:most]
+        own = self.reader.lab_ids() if self.reader else [] if self.released else self.lab_ids
+        return [(entry, entry.video or "" if entry.visit.dyad.lab_id in own else "") for entry in entries]
 
     @cached_property
     def subjects(self) -> list[Subject]:
-        return subjects_of(self.coded)
-
-    @property
-    def lab_ids(self) -> set[int]:
-        return {entry.visit.dyad.lab_id for entry in self.entries}
+        about: dict[tuple[int, str], tuple[int, str, str, str, str]] = {}
+        tables: dict[tuple[int, str], Counts] = {}
+        columns = ("visit__dyad", "visit__dyad__lab__name", "visit__dyad__pseudonym", "person", "visit", "pk")
+        for dyad, lab, name, person, visit, entry, table in self.entries.scored().values_list(*columns, "tables__0__2"):
+            about.setdefault((dyad, person), (dyad, lab, name, person, visit_url(visit, entry)))
+            tables[dyad, person] = np.add(tables.get((dyad, person), 0), table)
+        scores = Score.of_each(list(tables.values()))
+        return [Subject(*about[key], tables[key], score) for key, score in zip(tables, scores, strict=True)]
 
     @cached_property
+    def lab_ids(self) -> set[int]:
+        return set(self.entries.order_by().values_list("visit__dyad__lab", flat=True).distinct())
+
+    @property
     def pooled(self) -> dict[str, Any]:
-        """By person, in the form in which `Run.pooled` keeps it."""
-        if self.run.pooled is not None:
-            return self.run.pooled
-        subjects = subjects_of(self._everyone)
-        people = {subject.person for subject in subjects}
-        return {person: pool([s for s in subjects if s.person == person], self.run.settings.seed) for person in people}
+        return pooled(self.run)
 
     @cached_property
     def groups(self) -> list[Group]:
         return [
             Group(
-                self.run,
+                self,
                 person,
-                [subject for subject in self.subjects if subject.person == person],
                 {(subspace, stride): Summary.from_json(summary) for subspace, stride, summary in kept["variants"]},
                 kept["table"],
             )
             for person, kept in sorted(self.pooled.items())
         ]
+
+    def group(self, person: str) -> Group | None:
+        return next((group for group in self.groups if group.person == person), None)
+
+
+def latest_run(study: Study) -> Run | None:
+    """The newest that learnt and finished."""
+    return study.runs.in_use().filter(learns=True, job__status=Job.Status.DONE).select_related("job").first()

@@ -6,14 +6,15 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from studies.analysis.forms import RunForm
-from studies.analysis.models import Track
+from studies.analysis.models import CalibrationSet, Track
 from studies.catalog.forms import DetailsForm, VisitForm
 from studies.catalog.models import Person, Recording, Study, Visit
 from studies.coding.models import REFERENCE_ROLES, Coding, CodingUpload
 from studies.coding.models.codings import blind_visits
 from studies.labs.access import Request, may_edit, to_see
+from studies.reports.overview import STUCK, Overview, conditions
 from studies.reports.status import Status
-from studies.web import page_of
+from studies.web import chosen, page_of
 
 RUNS_SHOWN = 8
 
@@ -25,7 +26,13 @@ def study_page(request: Request, study_id: int) -> HttpResponse:
     tracks = Prefetch("tracks", Track.objects.select_related("job"))
     videos = Prefetch("recordings", Recording.objects.in_use().prefetch_related(tracks))
     codings = Prefetch("codings", Coding.objects.in_use().human())
-    listed = visits.select_related("dyad__lab").prefetch_related(videos).prefetch_related(codings)
+    shown = chosen(request, "show", ["all", *STUCK])
+    listed = (
+        visits.filter(conditions(request.user)[shown])
+        .select_related("dyad__lab")
+        .prefetch_related(videos)
+        .prefetch_related(codings)
+    )
     listed = listed.prefetch_related(Prefetch("coding_uploads", CodingUpload.objects.visible_to(request.user)))
     page = page_of(request, listed)
     details, blind = DetailsForm(study), blind_visits(request.user)
@@ -41,6 +48,9 @@ def study_page(request: Request, study_id: int) -> HttpResponse:
     references = Coding.objects.in_use().filter(visit__in=visits, role__in=REFERENCE_ROLES)
     context = {
         "study": study,
+        "overview": Overview(study, visits, request.user),
+        "sets": CalibrationSet.objects.in_use().filter(study=study),
+        "shown": STUCK.get(shown),
         "page": page,
         "rows": rows,
         "runs": runs if "all-runs" in request.GET else runs[:RUNS_SHOWN],

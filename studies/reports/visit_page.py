@@ -22,7 +22,7 @@ from studies.coding.models.codings import blind_visits, reference_among
 from studies.coding.room.assigning import AssignForm
 from studies.jobs.models import Job
 from studies.labs.access import Request, may_edit, to_see
-from studies.reports.results import Subject
+from studies.reports.looking.tables import codings_table
 from studies.reports.status import Status
 
 
@@ -82,6 +82,7 @@ def visit_page(request: Request, visit_id: int) -> HttpResponse:
         "entry": entry,
         "score": score_of(entry),
         "review": review | {"trace": reverse("trace_data", args=[trace.pk]) if trace and trace.file else None},
+        "measures": codings_table(review["lanes"], review["episodes"]),
         "trace": trace,
         "trace_form": TraceForm(request.user),
         "coding_form": CodingForm(),
@@ -108,7 +109,7 @@ def choose_recording(statuses: list[Status], wanted: str | None, entry: Entry | 
 
 
 def score_of(entry: Entry | None) -> Score | None:
-    return Subject(entry.visit.dyad, entry.person, [entry]).score if entry and entry.tables else None
+    return Score.of(entry.tables[0][2]) if entry and entry.tables else None
 
 
 def review_data(visit: Visit, shown: Status | None, codings: list[Coding], entry: Entry | None) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 from studies.analysis.models.angles import AngleEntry, AngleTrace
 from studies.analysis.models.calibration import CalibrationPerson, CalibrationSet, CalibrationSubject, CalibrationUpload
-from studies.analysis.models.runs import Entry, Model, Report, Run
+from studies.analysis.models.reports import Report, Rules, Sheet
+from studies.analysis.models.runs import Entry, Model, Run
 from studies.analysis.models.tracks import Track
 
 __all__ = [
@@ -13,6 +14,8 @@ __all__ = [
     "Entry",
     "Model",
     "Report",
+    "Rules",
     "Run",
+    "Sheet",
     "Track",
 ]

@@ -44,7 +44,7 @@ class RunQuerySet(BinQuerySet["Run"]):
 
     def for_list(self) -> Self:
         is_outdated = Exists(Run.objects.outdated().filter(pk=OuterRef("pk")))
-        return self.select_related("job").defer("pooled").annotate(outdated=is_outdated)
+        return self.select_related("job").defer("pooled", "figures").annotate(outdated=is_outdated)
 
 
 class Run(Binnable):
@@ -64,6 +64,7 @@ class Run(Binnable):
     started_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     pooled = models.JSONField(null=True)  # Its figures are kept here before an erasure takes rows that they come from.
+    figures = models.JSONField(null=True)  # the same, kept to save time
 
     objects = RunQuerySet.as_manager()
 
@@ -123,6 +124,12 @@ class EntryQuerySet(models.QuerySet["Entry"]):
 
     def taking_part(self) -> Self:
         return self.filter(left_out="")
+
+    def coded(self) -> Self:
+        return self.exclude(automatic=None)
+
+    def scored(self) -> Self:
+        return self.coded().exclude(tables=[])
 
     def error_counts(self) -> list[list[list[int]]]:
         return list(filter(None, self.values_list("error_counts", flat=True)))
@@ -207,19 +214,3 @@ class Model(models.Model):
         if self.run:
             return self.run.entries.filter(person=self.person).error_counts()
         return list(filter(None, [self.portable().error_counts]))
-
-
-class Report(models.Model):
-    """A document that was written about a study, or about one of its runs."""
-
-    study = models.ForeignKey(Study, models.PROTECT, related_name="reports")
-    run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="reports")
-    dyads = models.ManyToManyField(Dyad, related_name="reports")
-    file = models.FileField(max_length=200)
-    created_at = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        constraints = (models.CheckConstraint(condition=~Q(file=""), name="report_has_file"),)
-
-    def __str__(self) -> str:
-        return f"A report on {self.run or self.study}"

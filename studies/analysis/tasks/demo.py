@@ -8,10 +8,11 @@ from studies.catalog.files import scratch_file, store
 from studies.catalog.models import Person, Visit
 from studies.catalog.recordings import add_recording
 from studies.coding.models import CodingRole, save_coding
+from studies.coding.models.schemes import still_face
 from studies.jobs.attempt import Attempt
 from studies.jobs.queueing import enqueue
 
-SECONDS = 24
+SECONDS, EPISODE_MS = 24, 8000
 
 
 def draw(attempt: Attempt, visit_id: int, seed: int, coded: bool) -> None:
@@ -27,6 +28,8 @@ def draw(attempt: Attempt, visit_id: int, seed: int, coded: bool) -> None:
         stored = store(path, visit.dyad.prefix, "video")
     with attempt.finishing():
         add_recording(visit, Person.INFANT, stored, f"{visit.dyad}.mp4")
+        for number, name in enumerate(still_face()):
+            visit.episodes.create(name=name, onset_ms=number * EPISODE_MS, offset_ms=(number + 1) * EPISODE_MS)
         if coded:
             coding = true_coding(moments)
             save_coding(visit, coding, person=Person.INFANT, role=CodingRole.PRIMARY, coder_name="the demo's script")

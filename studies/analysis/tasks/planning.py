@@ -11,9 +11,12 @@ from processing.codings.settling import OVERHANG_MS
 from processing.errors import InputError
 from processing.gaze.settings import GROUPS, MOST_ALONE
 from processing.wording import clock, sentence
+from studies.analysis.cases import Scope
 from studies.analysis.models import Entry, Run
+from studies.analysis.pooling import pooled
 from studies.analysis.progress import LEARNING
 from studies.analysis.runs import consent_obstacle
+from studies.analysis.sheets import values_of
 from studies.analysis.tasks.clips import human_codes, opened, require_consent, track_of
 from studies.analysis.tasks.trials import lay_out_trials
 from studies.analysis.tracks import best_camera
@@ -163,3 +166,7 @@ def close(attempt: Attempt, run_id: int) -> None:
     if not entries.taking_part().exists():
         folds = Job.objects.filter(awaited_by=attempt.job).exclude(error="")
         raise InputError(folds.order_by("pk").values_list("error", flat=True).first() or "nobody could be coded")
+    run = Run.objects.get(pk=run_id)
+    assert run.study
+    pooled(run)  # These are kept, so that the run's pages open at once.
+    values_of(scope := Scope(run.study, run), scope.cases())

@@ -4,14 +4,11 @@ from collections.abc import Callable
 
 from processing.wording import angle_name
 from studies.reports.angles.results import AngleView
-from studies.reports.charts import ACCENT, MOST_NAMED, SECOND, SOFT, Spec, interval_chart
+from studies.reports.charts import interval_chart
+from studies.reports.drawing import ACCENT, MOST_NAMED, SECOND, SOFT, Spec, quantity
 
 MOST_POINTS = 2000
 ERROR = "Mean absolute error, °"
-
-
-def measure(field: str, title: str | None, **more: object) -> Spec:
-    return {"field": field, "type": "quantitative", "title": title, **more}
 
 
 def subject_axis(subjects: int) -> Spec:
@@ -25,19 +22,19 @@ def methods_chart(view: AngleView) -> Spec:
         low, high = each.bounds or (None, None)
         values.append({"name": each.name, "mae": each.mae, "low": low, "high": high})
     return interval_chart(
-        values, measure("mae", f"{ERROR}, with its 95% interval", axis={"tickCount": 5}), height=33 * len(values)
+        values, quantity("mae", f"{ERROR}, with its 95% interval", axis={"tickCount": 5}), height=33 * len(values)
     )
 
 
 def subjects_chart(view: AngleView) -> Spec:
     values = [{"subject": entry.title, "mae": mae} for entry, mae in view.subjects]
-    bars = {"x": subject_axis(len(values)), "y": measure("mae", ERROR)}
+    bars = {"x": subject_axis(len(values)), "y": quantity("mae", ERROR)}
     return {
         "width": min(1020, max(240, 60 * len(values))),
         "height": 170,
+        "data": {"values": values},
         "layer": [
             {
-                "data": {"values": values},
                 "mark": {"type": "bar", "color": ACCENT, "width": {"band": 0.75}},
                 "encoding": bars,
             },
@@ -54,17 +51,17 @@ def head_chart(view: AngleView) -> Spec:
     values = [{"subject": subject, "head": head, "mae": mae} for subject, head, _, mae in view.by_head_angle]
     own = [value for value in values if view.results.focus and value["subject"] == view.results.focus.title]
     ticks = {"values": sorted({head for _, head, _, _ in view.by_head_angle}), "grid": False}
-    each = {"y": measure("mae", ERROR), "detail": {"field": "subject"}}
+    each = {"y": quantity("mae", ERROR), "detail": {"field": "subject"}}
     bold = {"type": "line", "color": ACCENT, "strokeWidth": 3, "point": {"color": ACCENT, "size": 60}}
     return {
         "data": {"values": values},
         "width": 440,
         "height": 300,
-        "encoding": {"x": measure("head", "True head yaw, °", axis=ticks, scale={"nice": False})},
+        "encoding": {"x": quantity("head", "True head yaw, °", axis=ticks, scale={"nice": False})},
         "layer": [
             {"mark": {"type": "line", "color": SOFT, "opacity": 0.3, "strokeWidth": 1}, "encoding": each},
             {"mark": {"type": "line", "color": SECOND, "strokeWidth": 2}, "encoding": each, "data": {"values": own}},
-            {"mark": bold, "encoding": {"y": measure("mae", ERROR, aggregate="mean")}},
+            {"mark": bold, "encoding": {"y": quantity("mae", ERROR, aggregate="mean")}},
         ],
     }
 
@@ -72,17 +69,21 @@ def head_chart(view: AngleView) -> Spec:
 def scatter_chart(view: AngleView) -> Spec:
     # In order of error, so an even sample keeps the errors' spread, and the very worst.
     points = view.scored[:: len(view.scored) // MOST_POINTS + 1]
-    values = [{"x": each.true, "y": each.estimated} for each in points]
-    ends = [extreme((value[axis] for value in values for axis in "xy"), default=0) for extreme in (min, max)]
+    values = [{"given": each.true, "estimated": each.estimated} for each in points]
+    ends = [extreme((value[axis] for value in values for axis in value), default=0) for extreme in (min, max)]
     name, scale = angle_name(view.angle), {"domain": ends, "nice": True}
-    line = {"values": [{"x": end, "y": end} for end in ends]}
+    line = {"values": [{"given": end, "estimated": end} for end in ends]}
     return {
+        "data": {"values": values},
         "width": 380,
         "height": 300,
-        "encoding": {"x": measure("x", f"True {name}, °", scale=scale), "y": measure("y", "Estimated, °", scale=scale)},
+        "encoding": {
+            "x": quantity("given", f"True {name}, °", scale=scale),
+            "y": quantity("estimated", "Estimated, °", scale=scale),
+        },
         "layer": [
             {"data": line, "mark": {"type": "line", "color": SECOND, "strokeWidth": 1}},
-            {"data": {"values": values}, "mark": {"type": "circle", "color": ACCENT, "opacity": 0.3, "aria": False}},
+            {"mark": {"type": "circle", "color": ACCENT, "opacity": 0.3, "aria": False}},
         ],
     }
 

@@ -14,7 +14,7 @@ from studies.coding.models import Assignment, Coding, CodingRole, CodingVersion,
 from studies.coding.room.allotting import references, standings, unqualified
 from studies.coding.room.assigning import ShareOutForm, coders_of
 from studies.labs.access import Request, may_edit, to_see
-from studies.web import page_of
+from studies.web import chosen, page_of
 
 STAGES = {
     "uncoded": "Not assigned",
@@ -49,7 +49,7 @@ class Line:
 @require_safe
 def board(request: Request, study_id: int) -> HttpResponse:
     study, user = to_see(request, Study.objects, study_id), request.user
-    person = request.GET.get("person") if request.GET.get("person") in Person.values else Person.INFANT
+    person = chosen(request, "person", Person.values)
     visits = Visit.objects.visible_to(user).in_use().filter(study=study)
     lines = {pk: Line(pk) for pk in visits.values_list("pk", flat=True)}
     codings = Coding.objects.in_use().human().filter(visit__in=visits, person=person)

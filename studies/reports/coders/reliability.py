@@ -6,24 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from django.http import HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_safe
 
 from processing.codings.agreement import Bounds, mean, mean_bounds
-from processing.codings.measures import LABELS
 from processing.codings.reliability import TOLERANCE_MS, Drift, Figure, Tally, drift, icc
-from processing.tables import write_table
-from studies.catalog.models import Person, Study, Visit
-from studies.coding.models import Coding, Scheme
-from studies.coding.pairs import Pair, pairs_among
-from studies.labs import audit
-from studies.labs.access import Request, to_see
-from studies.reports.charts import ACCENT, SECOND, Spec, as_svg, kappa_axis
-from studies.web import download, page_of
-
-TOLERANCES_MS = (100, 250, 500, 1000, 2000)
-MOST_COLOURS = 8
+from processing.tables import Listing
+from studies.catalog.models import Study
+from studies.coding.models import Scheme
+from studies.coding.models.codings import CodingQuerySet
+from studies.coding.pairs import COMPARED, Pair, pairs_among
+from studies.reports.looking.terms import TERMS
 
 
 @dataclass
@@ -64,6 +55,12 @@ class Row:
         return mean(self.kappas)
 
     @cached_property
+    def mean_at_away(self) -> float | None:
+        """The mean kappa as a model is scored, for which each visit gives its first pair."""
+        firsts = {pair.first.coding.visit_id: pair.tally for pair in reversed(self.pairs)}
+        return mean(np.array([each.at_against_away(self.meanings)[0].value for each in firsts.values()], float))
+
+    @cached_property
     def mean_kappa_bounds(self) -> Bounds | None:
         return mean_bounds(self.kappas, seed=0)
 
@@ -72,11 +69,11 @@ class Row:
         """Visits are the subjects, so each gives its first pair only."""
         firsts = {pair.first.coding.visit_id: pair.measures for pair in reversed(self.pairs)}
         ratings = np.array(list(firsts.values()), float)
-        return {name: icc(ratings[:, :, at]) for at, name in enumerate(LABELS)}
+        return {name: icc(ratings[:, :, at]) for at, name in enumerate(COMPARED)}
 
     @property
     def labelled_iccs(self) -> list[tuple[str, Figure]]:
-        return [(LABELS[name], each) for name, each in self.iccs.items()]
+        return [(TERMS[name].label, each) for name, each in self.iccs.items()]
 
     @cached_property
     def drift(self) -> Drift:
@@ -88,15 +85,11 @@ class Row:
 
 
 class Reliability:
-    def __init__(self, request: Request, study_id: int) -> None:
-        self.study = to_see(request, Study.objects, study_id)
-        asked = request.GET
-        self.person = asked["person"] if asked.get("person") in Person.values else Person.INFANT.value
-        self.tolerance_ms = next((each for each in TOLERANCES_MS if str(each) == asked.get("tolerance")), TOLERANCE_MS)
-        self.meanings = Scheme.meanings_in(self.study)
-        visits = Visit.objects.in_use().filter(study=self.study)
-        codings = Coding.objects.visible_to(request.user).filter(visit__in=visits, person=self.person)
-        self.pairs = sorted(pairs_among(codings, self.meanings, self.tolerance_ms), key=lambda pair: pair.coded_at)
+    def __init__(self, study: Study, codings: CodingQuerySet, person: str, tolerance_ms: int = TOLERANCE_MS) -> None:
+        self.study, self.person, self.tolerance_ms = study, person, tolerance_ms
+        self.meanings = Scheme.meanings_in(study)
+        codings = codings.filter(visit__study=study, visit__binned_at=None, person=person)
+        self.pairs = sorted(pairs_among(codings, self.meanings, tolerance_ms), key=lambda pair: pair.coded_at)
 
     def grouped(self, name: Callable[[Pair], str], pairs: list[Pair] | None = None) -> list[Row]:
         groups = defaultdict(list)
@@ -124,18 +117,8 @@ class Reliability:
         return [Row(pair.names, [pair], list(self.meanings.values())) for pair in ordered]
 
 
-@require_safe
-def reliability_page(request: Request, study_id: int) -> HttpResponse:
-    found = Reliability(request, study_id)
-    context = {"study": found.study, "found": found, "page": page_of(request, found.visits), "measures": LABELS}
-    return render(
-        request, "reports/coders/reliability.html", context | {"tolerances": TOLERANCES_MS, "people": Person.choices}
-    )
-
-
-@require_safe
-def reliability_table(request: Request, study_id: int) -> HttpResponse:
-    found, lines = Reliability(request, study_id), []
+def figures_listing(found: Reliability) -> Listing:
+    lines = []
     for level, rows in (
         ("all", found.whole),
         ("lab", found.labs),
@@ -163,48 +146,11 @@ def reliability_table(request: Request, study_id: int) -> HttpResponse:
                 (*about, found.tolerance_ms, name, each.value, unit_of(name), each.why)
                 for name, each in figures.items()
             ]
-    told = {pair.visit.dyad.lab_id for pair in found.pairs}
-    audit.downloaded(told, request.user, f"The reliability of {found.study}")
     header = "level lab dyad visit coders person pairs both_coded_ms tolerance_ms measure value unit why_undefined"
-    return download(write_table(header.split(), lines), "reliability.csv")
+    return Listing(header.split(), lines)
 
 
 def unit_of(measure: str) -> str:
     return (
         "onset" if measure == "event_agreement" else "visit" if measure.startswith(("icc", "drift", "mean")) else "ms"
     )
-
-
-@require_safe
-def drift_chart(request: Request, study_id: int) -> HttpResponse:
-    found = Reliability(request, study_id)
-    values = [
-        {"order": order, "kappa": pair.kappa.value, "coders": pair.names} for order, pair in enumerate(found.pairs, 1)
-    ]
-    x = {
-        "field": "order",
-        "type": "quantitative",
-        "title": "Double codings, in the order in which they came in",
-        "axis": {"tickMinStep": 1, "format": "d"},
-        "scale": {"nice": False, "zero": False, "padding": 14},
-    }
-    few = len({each["coders"] for each in values}) <= MOST_COLOURS
-    points: Spec = {
-        "mark": {
-            "type": "point",
-            "filled": True,
-            "opacity": 0.9,
-            "size": 70 if len(values) < 60 else 22,
-            "color": ACCENT,
-            "aria": False,
-        }
-    }
-    legend = {"field": "coders", "legend": {"columns": 2, "labelLimit": 400}}
-    points["encoding"] = {"color": legend | {"scale": {"scheme": "tableau10"}}, "shape": legend} if few else {}
-    trend = {
-        "mark": {"type": "line", "color": SECOND, "strokeDash": [5, 4], "clip": True},
-        "transform": [{"filter": "isValid(datum.kappa)"}, {"regression": "kappa", "on": "order"}],
-    }
-    spec = {"data": {"values": values}, "width": 860, "height": 200, "layer": [points, trend][: 1 + (len(values) > 3)]}
-    spec["encoding"] = {"x": x, "y": kappa_axis("kappa", "Kappa", [pair.kappa.value for pair in found.pairs])}
-    return HttpResponse(as_svg(spec), content_type="image/svg+xml")

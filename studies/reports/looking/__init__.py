@@ -1,0 +1,1 @@
+"""How people looked: the measures of a study or of a run."""
