@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from processing.codings.agreement import Bounds, mean, mean_bounds, ratio
-from processing.wording import counted, decimal, interval, percent
+from processing.wording import decimal, interval, percent
 from studies.coding.models import Coding
 from studies.reports.charts import kappa_axis
 from studies.reports.coders.reliability import Reliability
@@ -74,8 +74,9 @@ def forest_chart(group: Group) -> Spec:
     everyone = LabMean("All", [], summary.mean_kappa, summary.mean_kappa_bounds, summary.pooled.coverage)
     row = 0.0
 
-    def label(name: str, kappa: float | None, coverage: float | None, bold: bool) -> None:
-        labels.append({"y": row, "name": name, "figures": f"{decimal(kappa)}  ({percent(coverage)})", "bold": bold})
+    def label(name: str, kappa: float | None, coverage: float | None, dyads: int = 0) -> None:
+        figures = f"{decimal(kappa)} ({percent(coverage)})" + f", n = {dyads:,}" * bool(dyads)
+        labels.append({"y": row, "name": name, "figures": figures, "bold": bool(dyads)})
 
     for lab in [*labs, everyone] if len(labs) > 1 else labs:
         for number, each in enumerate(
@@ -86,15 +87,13 @@ def forest_chart(group: Group) -> Spec:
             about = {"lab": lab.lab, "dyad": each.dyad, "kappa": kappa, "coverage": coverage, "url": each.url}
             values.append(about | {"tip": tip, "y": row if named else row + 0.7 * (number * 0.618 % 1 - 0.5)})
             if named:
-                label(each.dyad, kappa, coverage, bold=False)
+                label(each.dyad, kappa, coverage)
                 row += 1
         low, high = lab.bounds or (None, None)
         values.append(
             {"lab": lab.lab, "mean_kappa": lab.kappa, "low": low, "high": high, "coverage": lab.coverage, "y": row}
         )
-        label(
-            f"{lab.lab}, {counted(len(lab.subjects) or summary.subjects, 'dyad')}", lab.kappa, lab.coverage, bold=True
-        )
+        label(lab.lab, lab.kappa, lab.coverage, len(lab.subjects) or summary.subjects)
         row += 1.5 if named else 1
 
     marked, width = references(group), 520
@@ -142,6 +141,6 @@ def forest_chart(group: Group) -> Spec:
                 "encoding": {"x": x | {"field": "mean_kappa"}, "y": y},
             },
             beside("name", -14, "right"),
-            beside("figures", width + 120, "right"),
+            beside("figures", width + 24, "left"),
         ],
     }

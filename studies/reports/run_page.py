@@ -27,7 +27,7 @@ from studies.reports.scopes import finished_run, run_context
 from studies.web import download, page_of
 
 EVERYTHING = "all.zip"
-MOST_LISTED = 50
+MOST_LISTED, SUBJECTS_A_PAGE = 50, 20
 RUN_CHARTS = CHARTS | {"subjects": forest_chart}
 
 
@@ -43,7 +43,7 @@ def record_download(request: Request, results: Results | AngleResults, what: str
 
 def agreement(request: Request, run: Run) -> dict[str, Any]:
     results = Results(run, request.user)
-    pages = [(group, page_of(request, group.subjects)) for group in results.groups]
+    pages = [(group, page_of(request, group.subjects, SUBJECTS_A_PAGE)) for group in results.groups]
     groups = [(group, page, subjects_table(list(page))) for group, page in pages]
     return {"results": results, "groups": groups, "left_out": results.left_out(MOST_LISTED), "files": DESCRIPTIONS}
 

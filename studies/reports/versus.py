@@ -114,7 +114,7 @@ def versus_page(request: Request, run_id: int) -> HttpResponse:
         "people": Person.choices,
     }
     if versus:
-        page = page_of(request, versus.pairs)
+        page = page_of(request, versus.pairs, size=10)
         context |= {"versus": versus, "page": page, "table": versus.table(list(page))}
     return render(request, "reports/versus.html", context)
 

@@ -2,6 +2,7 @@ import os
 import shutil
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import PASSWORD, need
@@ -41,6 +42,13 @@ def page(installation, new_page):
     page.get_by_label("Your lab's name").fill("North")
     page.get_by_role("button", name="Create account").click()
     return page
+
+
+def serious_faults(page):
+    """What axe-core finds on the page as it stands."""
+    found = Axe().run(page).response["violations"]
+    serious = (each for each in found if each["impact"] in ("serious", "critical"))
+    return [f"{page.url}: {each['id']}: {each['nodes'][0]['html'][:150]}" for each in serious]
 
 
 def confirm_password(page):

@@ -1,7 +1,9 @@
 import re
+from urllib.parse import urljoin
 
 from playwright.sync_api import expect
 
+from tests.browser.conftest import serious_faults
 from tests.support import rows_of
 
 INK = """id => { const c = document.getElementById(id);
@@ -15,16 +17,18 @@ def test_from_an_empty_site_to_kappa_and_review(page):
     expect(page.get_by_role("heading", name="Each infant")).to_be_visible(timeout=240_000)
 
     page.wait_for_load_state("load")
-    assert page.locator("img.chart").evaluate_all("charts => charts.map(c => c.naturalWidth > 200)") == [True] * 5
+    assert page.locator("img.chart").evaluate_all("charts => charts.map(c => c.naturalWidth > 200)") == [True] * 4
     with page.expect_download() as download:
         page.get_by_role("link", name="subjects.csv").click()
     subjects = rows_of(download.value.path())
-    assert page.locator("#subjects-infant td b").all_inner_texts() == [f"{float(s['kappa']):.2f}" for s in subjects]
+    assert page.locator("#subjects-infant td:nth-child(3)").all_inner_texts() == [
+        f"{float(s['kappa']):.2f}" for s in subjects
+    ]
     assert len(subjects) == 5
     assert sum(float(subject["kappa"]) for subject in subjects) / 5 > 0.7
     expect(page.get_by_role("link", name="North, synthetic-6, visit 1, infant").last).to_be_visible()
 
-    page.get_by_role("link", name="synthetic-1", exact=True).click()
+    page.locator(".chart svg a", has_text="synthetic-1:").locator("path").click()
     expect(page.locator("#position")).to_have_text("0:00.000 · frame 0", timeout=60_000)
     expect(page.locator(".lane.scored, .lane.automatic")).to_have_count(2)
     lane = page.locator(".lane.automatic")
@@ -40,3 +44,34 @@ def test_from_an_empty_site_to_kappa_and_review(page):
 
     page.get_by_role("button", name="Use this frame as neutral").click()
     expect(page.get_by_text("The neutral is the frame at 0:18")).to_be_visible()
+
+    page.get_by_role("link", name="Demo study").click()
+    page.get_by_role("link", name="Timelines").click()
+    mark = page.locator("svg a[href*='at=']").first
+    moment_ms = int(mark.get_attribute("href").split("at=")[1])
+    mark.click()
+    expect(page.locator("#position")).to_have_text(re.compile(f"frame {moment_ms // 40}$"))
+
+    page.get_by_role("link", name="Demo study").click()
+    page.get_by_role("link", name="Reports").click()
+    page.get_by_role("button", name="Make a report").click()
+    with page.expect_download(timeout=60_000) as download:
+        page.get_by_role("link", name="PDF").click(timeout=60_000)
+    assert download.value.path().read_bytes().startswith(b"%PDF")
+
+    assert faults_of_every_page(page) == []
+
+
+def faults_of_every_page(page):
+    """Follows the links of each page, and looks at one page of each kind."""
+    seen, waiting, faults = set(), ["/"], []
+    while waiting:
+        path = waiting.pop()
+        if (kind := re.sub(r"\d+", "N", path)) not in seen:
+            seen.add(kind)
+            page.goto(urljoin(page.url, path))
+            faults += serious_faults(page)
+            links = page.locator("a[href^='/']:not(svg a)").evaluate_all("links => links.map(each => each.pathname)")
+            waiting += [link for link in links if link.endswith("/") and "/original" not in link]
+    assert len(seen) > 30
+    return faults

@@ -21,7 +21,8 @@ def write_manifest(folder, rows):
 
 
 def results(out):
-    return {str(path.relative_to(out)): path.read_bytes() for path in out.rglob("*.csv")}
+    found = {str(path.relative_to(out)): path.read_bytes() for path in out.rglob("*.csv")}
+    return found | {"measures.csv": [row for row in rows_of(out / "measures.csv") if row["dyad"] != "d3"]}
 
 
 def test_analyze_survives_killed_workers_and_a_second_call_reuses_its_tracks(installation, folder, tmp_path):
@@ -38,6 +39,12 @@ def test_analyze_survives_killed_workers_and_a_second_call_reuses_its_tracks(ins
     subjects = rows_of(out / "subjects.csv")
     assert list(subjects[0])[:7] == ["lab", "dyad", "person", "frames", "coverage", "kappa", "agreement"]
     assert [(row["lab"], row["dyad"]) for row in subjects] == [("North", "d0"), ("North", "d1"), ("South", "d2")]
+    measures = rows_of(out / "measures.csv")
+    assert ",".join(measures[0]).startswith(
+        "lab,dyad,visit,person,episode,source,proportion_at,shifts_per_min,mean_at_ms,"
+    )
+    assert [row["source"] for row in measures if row["dyad"] in ("d0", "d3")] == ["human", "model", "model"]
+    assert (out / "report.pdf").read_bytes().startswith(b"%PDF")
     disturbed = results(out)
     assert disturbed.pop("codings/South/d3/1-infant.csv").startswith(b"onset_ms,offset_ms,code\n0,")
 

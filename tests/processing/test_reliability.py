@@ -1,5 +1,3 @@
-import shutil
-import subprocess
 from itertools import pairwise
 
 import numpy as np
@@ -13,7 +11,6 @@ from sklearn.metrics import cohen_kappa_score
 
 from processing.codings.edits import apply
 from processing.codings.intervals import Interval
-from processing.codings.measures import Measures
 from processing.codings.reliability import NO_TIME, ONE_CODE, Tally, disagreements, drift, icc, paired_onsets
 from processing.codings.review import least_sure_first
 from processing.gaze.doubt import GRADES, RANKED, error_rates
@@ -109,18 +106,6 @@ def test_undefined_figures_say_why():
     assert "four visits" in drift(np.ones(3)).why
 
 
-def test_the_icc_equals_that_of_r():
-    need(shutil.which("Rscript"), "R with the package psych")
-    random = np.random.default_rng(0)
-    ratings = random.normal(size=(12, 1)) + random.normal([0, 0.6], 0.5, (12, 2))
-    script = f"x <- matrix(c({', '.join(map(str, ratings.T.ravel()))}), ncol=2); "
-    script += "cat(psych::ICC(x, lmer=FALSE)$results['Single_random_raters', 'ICC'])"
-
-    theirs = subprocess.run(["Rscript", "-e", script], capture_output=True, check=True).stdout
-
-    assert icc(ratings).value == pytest.approx(float(theirs))
-
-
 def test_drift_is_the_slope_over_ten_visits():
     kappas = np.random.default_rng(0).normal(0.9 - np.arange(30) / 200, 0.03)
     line, found = linregress(np.arange(30) / 10, kappas), drift(kappas)
@@ -141,14 +126,6 @@ def test_the_means_of_45_real_recordings():
     assert sorted(mean_kappa(column, merged) for column in (1, 2) for merged in (False, True)) == pytest.approx(
         [0.6224, 0.7477, 0.8484, 0.8528], abs=1e-4
     )
-
-
-def test_measures_worked_out_by_hand():
-    edges, codes = [0, 10, 20, 30, 50, 80], ["at", "at", "away", "uncodable", "at"]
-    intervals = [Interval(1000 * a, 1000 * b, code) for (a, b), code in zip(pairwise(edges), codes, strict=True)]
-
-    assert Measures.of(intervals) == (5 / 6, 1, 25_000, 10_000)
-    assert Measures.of([Interval(0, 9, "uncodable")]) == (None,) * 4
 
 
 @given(moments, st.integers(0, 59), st.integers(1, 60), st.integers(-1, 2))

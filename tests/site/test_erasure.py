@@ -23,6 +23,7 @@ from studies.jobs.attempt import Attempt, work_off
 from studies.jobs.models import Job
 from studies.privacy.erasure import erase_due
 from studies.privacy.leftovers import clear_leftovers
+from studies.reports.documents.keeping import request_report
 from tests.site.builders import (
     add_visit,
     analyse,
@@ -90,8 +91,9 @@ def test_after_erasure_a_search_of_all_rows_and_files_finds_only_what_is_kept(cl
     client.post(f"/visits/{visit.pk}/codings/", {"coding": csv_file("0,9,at", "born-in-may.csv"), "person": "infant"})
     run = analyse(coded_study)
     work_off("playback", "tests")
-    stored = store_written(lambda file: file.write(b"Quillon"), "reports", "report.pdf")
-    Report.objects.create(study=coded_study, run=run, file=stored).dyads.set(Dyad.objects.all())
+    request_report(coded_study, run, "best", None)
+    work_off("analysis", "tests")
+    assert Report.objects.get().file
     store_written(lambda file: file.write(b"of a killed worker"), f"runs/{run.pk}", "model.npz")
     published, sha256 = files_of(run), visit.recordings.get().sha256
     marks = ("child-s-name", "987654321", "born-in-may", "their-episode", "half-sent", "has-a-rash", sha256)
@@ -99,7 +101,7 @@ def test_after_erasure_a_search_of_all_rows_and_files_finds_only_what_is_kept(cl
 
     client.post(f"{visit.dyad.get_absolute_url()}withdraw/")
     let_days_pass(6.9)
-    assert len(all_files() - files_before) == 13
+    assert len(all_files() - files_before) == 14
     let_days_pass(7)
 
     assert [path.name[-10:] for path in all_files() ^ files_before] == ["grades.npz"] * 3  # the others' results
@@ -109,6 +111,7 @@ def test_after_erasure_a_search_of_all_rows_and_files_finds_only_what_is_kept(cl
     assert {label for label, _ in new} == {
         *("labs.Event", "analysis.Run", "jobs.Job", "jobs.Job_waits_for"),  # the trail, and the run with its steps
         *("analysis.Entry", "coding.Coding", "coding.CodingVersion", "coding.Coding_cameras"),  # the others' results
+        "analysis.Sheet",
     }
     assert sum(label == "analysis.Entry" for label, _ in new) == sum(label == "coding.Coding" for label, _ in new) == 3
     assert not Job.objects.filter(task__regex="track|playback").exclude(

@@ -21,6 +21,7 @@ from studies.analysis.models import AngleEntry, CalibrationSet, Model, Track
 from studies.catalog.models import LabInvitation, Study, Upload
 from studies.jobs.attempt import work_off
 from studies.labs.models import Invitation, Lab, Token
+from studies.reports.documents.keeping import request_report
 from tests.site.builders import add_visit, analyse, browser_of, csv_file, edit, finish, load_set, member, script_of
 
 LEVELS = ("pending", "analysis", "shared", "withdrawn")
@@ -49,6 +50,7 @@ OWN_PREVIEW =    rule("AR",       "AR",        "AR",        "")
 OWN_UPLOAD =     rule("R",        "R",         "R",         "")
 OWN_ASSIGNEE =   rule("C",        "C",         "C",         "")
 OTHER_ASSIGNEE = rule("",         "",          "c",         "")
+WHOLE_REPORT =   rule("",         "ARVarv",    "ARVarv",    "")
 UNDO =           rule("",         "",          "",          "AR")
 # fmt: on
 ANYONE, NOBODY = rule("ARVCarvcx"), rule("")
@@ -117,7 +119,17 @@ TABLE = [
     *rows("post", "add_visit", STUDY_EDITORS, {"data": {"pseudonym": "n", "label": "1", "consent": "pending"}}),
     *rows("post", "api:add_visit", STUDY_EDITORS, as_json(dyad="n")),
     *rows("get", "board reliability reliability_table drift_chart api:get_reliability", STUDY_READERS),
-    *rows("get", "models", STUDY_READERS),
+    *rows("get", "models versus versus_chart api:get_measures api:list_kept_reports", STUDY_READERS),
+    *rows("get", "study_measures study_timelines study_measures_table study_reports", STUDY_READERS),
+    *rows("get", "run_measures run_timelines run_measures_table run_reports", STUDY_READERS),
+    *rows("get", "study_measures_chart run_measures_chart", STUDY_READERS, chart="bland-altman"),
+    *rows("get", "run_reports", STUDY_READERS, run_id="angle_run_id"),
+    *rows("post", "study_make_report run_make_report", STUDY_EDITORS),
+    *rows("post", "run_make_report", SET_EDITORS, run_id="angle_run_id"),
+    *rows("post", "api:make_report", STUDY_EDITORS, as_json()),
+    *rows("post", "set_rules", DESIGNERS),
+    *rows("get", "report_file api:get_kept_report api:get_report_file", WHOLE_REPORT),
+    *rows("get", "report_file", WHOLE_REPORT, report_id="angle_report_id", document="report.pdf"),
     *rows("post", "import_model", DESIGNERS),
     *rows("post", "choose_model try_model", DESIGNERS),
     *rows("get", "export_model", DESIGNERS),
@@ -156,7 +168,7 @@ TABLE = [
     *rows("get", "versions", NUMBERS),
     *rows("post", "revise restore_version", OWN_EDITORS),
     *rows("post", "mark_reference", rule("/ARV", "/ARVarv", "ar/ARVv", "")),
-    *rows("get", "export_coding", NUMBERS),
+    *rows("get", "export_coding", NUMBERS, form="boris"),
     *rows("get", "preview", OWN_PREVIEW),
     *rows("post", "preview discard_upload", OWN_PREVIEW),
     *rows("post", "archive_video", OWN_EDITORS, {"data": {"row": json.dumps(ARCHIVE_ROW)}}),
@@ -250,6 +262,7 @@ def world(films, calibration_folder):
     CalibrationSet.objects.update(study=study)
     angle_run = finish(start_angle_run(calibration, AngleSettings()))
     entry = angle_run.angle_entries.first()
+    report, angle_report = request_report(study, None, "best", None), request_report(None, angle_run, "best", None)
     trace = request_trace(recording.tracks.get(), angle_run, entry)
     work_off("analysis", "tests")
     AngleEntry.objects.filter(pk=entry.pk).update(modes="THEIR-FACE", worst={str(n): "THEIR-FACE" for n in range(12)})
@@ -298,10 +311,14 @@ def world(films, calibration_folder):
         "person_id": entry.subject.person_id,
         "angle_run_id": angle_run.pk,
         "trace_id": trace.pk,
+        "report_id": report.pk,
+        "angle_report_id": angle_report.pk,
+        "document": "archive.zip",
+        "table": "measures.csv",
         "waiting_set_id": waiting.pk,
         "set_upload_id": waiting.uploads.create(user=people["R"], size=9).pk,
     }
-    values |= {"chunk": 0, "topic": "infant", "chart": "subjects", "name": "all.zip", "kind": "dyad", "form": "boris"}
+    values |= {"chunk": 0, "topic": "infant", "chart": "subjects", "name": "all.zip", "kind": "dyad", "form": "csv"}
     return people, values, [visit.dyad, entry.subject.person]
 
 

@@ -72,7 +72,7 @@ def between_coders(doc: Document, found: Reliability) -> None:
         (
             row.name,
             str(len(row.pairs)),
-            Cell(decimal(row.mean_kappa), interval(row.mean_kappa_bounds)),
+            Cell(decimal(row.mean_kappa), interval(row.mean_kappa_bounds) * bool(row.mean_kappa_bounds)),
             percent(row.tally.coverage),
             percent(row.figures["agreement"].value),
             decimal(row.figures["ac1"].value),

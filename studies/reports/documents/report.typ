@@ -34,11 +34,11 @@
     set text(font: sans, size: 8pt, number-width: "tabular")
     set par(justify: false, leading: 0.45em)
     table(
-      columns: (1fr,) * part.words + (auto,) * figures,
+      columns: (if part.words > 2 { 2fr } else { 1.3fr },) + (1.3fr,) * (part.words - 1) + (1fr,) * figures,
       align: (x, _) => if x < part.words { left } else { right },
       inset: (x: 4.5pt, y: 3.8pt),
       stroke: (_, y) => (bottom: if y == 0 { 0.6pt } else { 0.3pt + rgb("#d5dae0") }),
-      table.header(..part.header.map(name => table.cell(align: bottom, box(strong(name))))),
+      table.header(..part.header.map(name => table.cell(align: bottom, strong(name)))),
       ..part.rows.map(row => row.map(each => table.cell(breakable: false, cell(each)))).flatten(),
     )
   })

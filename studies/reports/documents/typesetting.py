@@ -30,7 +30,7 @@ class Document:
         """One that is too wide is set in parts."""
         columns = list(range(table.words, len(table.header)))
         noted = any(cell.note for row in table.rows for cell in row[table.words :])
-        room = MOST_COLUMNS - 1 if noted and len(columns) > MOST_COLUMNS else len(table.header)
+        room = MOST_COLUMNS if noted else len(table.header)
         for start in range(0, len(columns) or 1, room) if table.rows else ():
             taken = [*range(table.words), *columns[start : start + room]]
             header, rows = [table.header[n] for n in taken], [[row[n][:2] for n in taken] for row in table.rows]

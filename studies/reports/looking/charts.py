@@ -25,7 +25,7 @@ def panels(values: list[Spec], height: int | Spec, inner: Spec) -> Spec:
     """One for each episode."""
     episodes = list(dict.fromkeys(value["episode"] for value in values))
     width = min(420, WIDTH // max(1, min(len(episodes), PANELS_A_ROW)))
-    facet = {"field": "episode", "sort": None, "title": None}
+    facet = {"field": "episode", "sort": episodes, "title": None}
     return {
         "data": {"values": values},
         "facet": facet,
@@ -129,7 +129,7 @@ def bland_altman_chart(findings: Findings, place: int, measure: str) -> Spec:
     dashes = {"expr": "datum.bias ? [1, 0] : [5, 4]"}
     return {
         "data": {"values": values},
-        "width": 400,
+        "width": 330,
         "height": 280,
         "encoding": {"y": y},
         "layer": [
@@ -144,7 +144,7 @@ def bland_altman_chart(findings: Findings, place: int, measure: str) -> Spec:
             },
             {
                 "data": {"values": lines},
-                "mark": {"type": "text", "align": "right", "x": "width", "dy": -8, "color": SOFT, "fontSize": 11},
+                "mark": {"type": "text", "align": "left", "x": "width", "dx": 6, "color": SOFT, "fontSize": 11},
                 "encoding": {"text": {"field": "name"}},
             },
         ],

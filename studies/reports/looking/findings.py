@@ -18,7 +18,7 @@ from studies.labs.models import User
 from studies.reports.looking.terms import NAMES
 
 SOURCES = {
-    "best": "Coders, or else the model",
+    "best": "Coders, else the model",
     "human": "Coders only",
     "consensus": "Consensus only",
     "model": "The model only",

@@ -30,7 +30,7 @@ def flow_table(findings: Findings) -> Shown:
 def estimate_cell(term: Term, estimate: Estimate) -> Cell:
     if not estimate.dyads:
         return Cell("–")
-    bounds = f"{interval(estimate.bounds, term.spell)}, " * bool(estimate.bounds)
+    bounds = f"{term.span(estimate.bounds)}, " * bool(estimate.bounds)
     return Cell(term.spell(estimate.mean), f"{bounds}n = {estimate.dyads:,}")
 
 
@@ -52,11 +52,9 @@ def levels_table(findings: Findings, by: str, measure: str) -> Shown:
 def concordance_table(findings: Findings, place: int) -> Shown:
     rows = []
     for name, each in findings.concordances(place).items():
-        spell, icc = (
-            TERMS[name].difference.spell,
-            Cell(decimal(each.icc.value), each.icc.why or interval(each.icc_bounds)),
-        )
-        rows.append((TERMS[name].label, f"{each.visits:,}", icc, spell(each.bias), interval(each.limits, spell)))
+        gap, note = TERMS[name].difference, interval(each.icc_bounds) * bool(each.icc_bounds)
+        icc = Cell(decimal(each.icc.value), "under 3 visits" if each.visits < 3 else each.icc.why or note)
+        rows.append((TERMS[name].label, f"{each.visits:,}", icc, gap.spell(each.bias), gap.span(each.limits)))
     return Shown.of("The model against the coders", ["Measure", "Visits", "ICC", "Bias", "Limits of agreement"], rows)
 
 

@@ -1,9 +1,11 @@
 """Each measure's name, definition and spelling."""
 
 import math
+import re
 from typing import NamedTuple
 
-from processing.wording import UNDEFINED, decimal, percent
+from processing.codings.agreement import Bounds
+from processing.wording import UNDEFINED, decimal, interval, percent
 
 WHOLE = "Whole visit"
 
@@ -19,6 +21,10 @@ class Term(NamedTuple):
         if self.unit == "points":
             return f"{100 * value:z.1f} points".replace("-", "−")
         return percent(value) if self.unit == "share" else decimal(value * self.scale) + " s" * (self.unit == "ms")
+
+    def span(self, bounds: Bounds | None) -> str:
+        """With the unit once."""
+        return re.sub(r" \w+ to ", " to ", interval(bounds, self.spell))
 
     @property
     def scale(self) -> float:
