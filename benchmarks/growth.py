@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.compare import make_study
 from benchmarks.measure import GAZEWEB, measure, read
+from benchmarks.site import distinct
 from processing.tables import write_table
 
 
@@ -17,8 +18,7 @@ def grow(folder: Path, base: list[dict[str, str]], dyads: int) -> None:
     rows = []
     for number in range(dyads):
         row = base[number % len(base)]
-        free = (16).to_bytes(4) + b"free" + number.to_bytes(8)  # a box that players skip
-        (folder / f"d{number}.mp4").write_bytes((folder / row["video"]).read_bytes() + free)
+        (folder / f"d{number}.mp4").write_bytes(distinct((folder / row["video"]).read_bytes(), number))
         rows.append((f"d{number}", row["lab"], f"d{number}.mp4", row["coding"]))
     (folder / "manifest.csv").write_bytes(write_table(["dyad", "lab", "video", "coding"], rows))
 

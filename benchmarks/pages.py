@@ -38,8 +38,7 @@ def timings(site: Site, dyads: int, labs: int) -> list[str]:
     run = crowd(study := Study.found(f"{dyads} dyads", Lab.objects.get(pk=1)), dyads, labs)[-1]
     start = time.perf_counter()
     report = site.api("POST", f"/studies/{study.pk}/reports", json={})
-    while (report := site.api("GET", f"/reports/{report['id']}"))["status"] == "running":
-        time.sleep(0.25)
+    report = site.outcome(f"/reports/{report['id']}")
     writing = report["error"] or f"{1000 * (time.perf_counter() - start):.0f}"
     urls = {"study": study.get_absolute_url(), "run": run.get_absolute_url()}
     urls["visit"] = study.visits.earliest("pk").get_absolute_url()

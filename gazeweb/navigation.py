@@ -9,6 +9,14 @@ from studies.labs.models import Lab, User
 from studies.labs.roles import ADMINS, EDITORS, READERS
 
 register = Library()
+# For each of a study's tabs, its page in the manual.
+HELP = {
+    "archive": "importing",
+    "models": "models",
+    "study_labs": "labs",
+    **dict.fromkeys(("board", "reliability", "edit_scheme"), "coding"),
+    **dict.fromkeys(("study_measures", "study_timelines", "study_reports", "study_groups"), "results"),
+}
 
 
 @register.simple_tag(takes_context=True)
@@ -16,6 +24,12 @@ def tab(context: Context, label: str, view: str, pk: int) -> str:
     url = reverse(view, args=[pk])
     current = "page" if context["request"].path == url else "false"
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
+
+
+@register.simple_tag(takes_context=True)
+def help_link(context: Context) -> str:
+    page = HELP.get(context["request"].resolver_match.url_name, "first-study")
+    return format_html('<a href="{}">Help with this page</a>', reverse("manual_page", args=[page]))
 
 
 register.filter("name_for", Recording.name_for)

@@ -2,11 +2,12 @@
 
 import secrets
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
+from django.conf import global_settings
 from filelock import FileLock
 
 from processing.errors import InputError
@@ -24,6 +25,29 @@ def stored_secret(path: Path) -> str:
             path.touch(mode=0o600)
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text()
+
+
+def s3_options(url: str) -> dict[str, object]:
+    from botocore.config import Config
+
+    parts = urlsplit(url)
+    bucket = parts.path.strip("/")
+    if parts.scheme not in ("https", "http") or not (parts.username and parts.password and bucket) or "/" in bucket:
+        raise InputError(
+            "GAZEWEB_S3_URL must be like https://KEY:SECRET@s3.example.org/BUCKET, with any / in SECRET as %2F"
+        )
+    # Not every S3 server knows Amazon's newer checksums.
+    plain = {"request_checksum_calculation": "when_required", "response_checksum_validation": "when_required"}
+    return {
+        "endpoint_url": f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}",
+        "access_key": unquote(parts.username),
+        "secret_key": unquote(parts.password),
+        "bucket_name": bucket,
+        "region_name": parse_qs(parts.query).get("region", ["us-east-1"])[0],
+        "client_config": Config(
+            s3={"addressing_style": "path"}, connect_timeout=10, retries={"max_attempts": 3}, **plain
+        ),
+    }
 
 
 SECRET_KEY = env.str("GAZEWEB_SECRET_KEY", "") or stored_secret(HOME / "secret-key")
@@ -65,6 +89,7 @@ INSTALLED_APPS = [
     "studies.reports",
     "studies.privacy",
     "studies.api",
+    "studies.operations",
     "allauth",
     "allauth.account",
     "allauth.mfa",
@@ -81,6 +106,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "studies.labs.middleware.identify",
+    "gazeweb.middleware.each_form_once",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
 ]
@@ -135,6 +161,10 @@ CACHES = {
 
 # Stored files have no URL. They leave only through views that check who is asking.
 MEDIA_ROOT = HOME / "files"
+if s3_url := env.str("GAZEWEB_S3_URL", ""):
+    STORAGES = global_settings.STORAGES | {
+        "default": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": s3_options(s3_url)}
+    }
 FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000  # A scheme has five for each code.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20  # A form may list the names of 100,000 calibration images.
@@ -172,11 +202,16 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-# What workers do by themselves, about once a minute.
+# A running job that shows no sign of life for the first is given to another worker, and a decoder may stand still for
+# the second.
+STALE_S, STUCK_S = env.int("GAZEWEB_STALE_S", 30), env.int("GAZEWEB_STUCK_S", 900)
+# What the scheduler does, about once a minute.
 CHORES = [
     "studies.privacy.erasure.erase_due",
     "studies.privacy.leftovers.clear_leftovers",
     "studies.analysis.applying.code_new_uploads",
+    "studies.operations.news.send_news",
+    "studies.operations.usage.count_storage",
 ]
 CELERY_BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
@@ -185,12 +220,19 @@ CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_POOL_START_METHOD = "spawn"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60
-CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "formatters": {
+        "impersonal": {"class": "gazeweb.logs.Impersonal", "format": "%(asctime)s %(levelname)s %(message)s"}
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "impersonal"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+        "studies.jobs": {"level": "INFO"},
+    },
 }

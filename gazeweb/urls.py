@@ -1,21 +1,14 @@
-from django.contrib.auth.decorators import login_not_required
-from django.db import DatabaseError, connection
-from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
 
-APPS = ("labs", "catalog", "coding", "analysis", "reports", "privacy", "api")
+from gazeweb import health, manual
 
+APPS = ("labs", "catalog", "coding", "analysis", "reports", "privacy", "api", "operations")
 
-@login_not_required
-def healthz(request: HttpRequest) -> HttpResponse:
-    try:
-        connection.ensure_connection()
-    except DatabaseError:
-        return HttpResponse("no database", content_type="text/plain", status=503)
-    return HttpResponse("ok", content_type="text/plain")
-
-
+handler500 = health.failure
 urlpatterns = [
-    path("healthz", healthz, name="healthz"),
+    path("healthz", health.healthz, name="healthz"),
+    path("manual/", manual.manual_page, name="manual"),
+    path("manual/<slug:page>/", manual.manual_page, name="manual_page"),
+    path("manual/examples/<str:example>", manual.example, name="manual_example"),
     *(path("", include(f"studies.{app}.urls")) for app in APPS),
 ]

@@ -1,1 +1,1 @@
-"""The Django apps. Each imports only from those before it: jobs, labs, catalog, coding, analysis, reports."""
+"""The Django apps. Each imports only from those before it, as pyproject.toml lists them."""

@@ -1,9 +1,11 @@
+import os
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
 import cv2
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from processing.codings.formats.plain import write_plain
@@ -32,13 +34,17 @@ class Film:
 @pytest.fixture(scope="session")
 def films(tmp_path_factory):
     """Four drawn infants, each with the true coding and a real track."""
-    folder = tmp_path_factory.mktemp("films")
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "films"  # All processes share them.
+    folder.mkdir(exist_ok=True)
     made = []
     for seed in range(4):
         film = Film(*(folder / f"d{seed}.{end}" for end in ("mp4", "csv", "npz")), script(seed, FILM_SECONDS))
-        write_film(film.video, pictures(seed, film.moments))
-        film.coding.write_bytes(write_plain(true_coding(film.moments)))
-        track_video(Video(film.video), film.track)
+        with FileLock(folder.with_name(f"film-{seed}.lock")):
+            if not film.coding.exists():
+                write_film(film.video, pictures(seed, film.moments))
+                track_video(Video(film.video), film.track)
+                film.coding.write_bytes(write_plain(true_coding(film.moments)))
         made.append(film)
     return made
 

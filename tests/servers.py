@@ -32,13 +32,15 @@ def free_port():
 
 
 class Installation:
-    """Uses Postgres and Redis if the tests were given DATABASE_URL and REDIS_URL."""
+    """Unless the `variables` say otherwise, it uses Postgres and Redis if the tests were given their addresses."""
 
-    def __init__(self, home):
-        self.home = home
+    command, folder = (sys.executable, ROOT / "manage.py"), None
+
+    def __init__(self, home, variables=None):
+        self.home, variables = home, variables or {}
         self.variables = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
-        self.variables["GAZEWEB_HOME"] = str(home)
-        self.postgres = os.environ.get("DATABASE_URL")
+        self.variables |= {"GAZEWEB_HOME": str(home), **variables}
+        self.postgres = "DATABASE_URL" not in variables and os.environ.get("DATABASE_URL")
         self.started = []
 
     def __enter__(self):
@@ -53,15 +55,16 @@ class Installation:
         for process in self.started:
             if process.poll() is None:
                 process.terminate()
-            process.communicate(timeout=30)
+            print(*process.communicate(timeout=30))
         if self.postgres:
             with psycopg.connect(self.postgres, autocommit=True) as connection:
                 connection.execute(f"DROP DATABASE {self.database} WITH (FORCE)")
 
     def start(self, *words):
-        command = [sys.executable, ROOT / "manage.py", *map(str, words)]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        self.started.append(subprocess.Popen(command, env=self.variables, **pipes))
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "pipesize": 2**20}
+        self.started.append(
+            subprocess.Popen([*self.command, *map(str, words)], env=self.variables, cwd=self.folder, **pipes)
+        )
         return self.started[-1]
 
     def run(self, *words):
@@ -69,17 +72,17 @@ class Installation:
         out, err = process.communicate(timeout=240)
         return subprocess.CompletedProcess(words, process.returncode, out, err)
 
-    def serve(self, port=None):
+    def serve(self, *words, port=None):
         """Returns the process and the link that it printed."""
         port = port or free_port()
-        process = self.start("--port", port)
+        process = self.start(*words, "--port", port)
         self.url = f"http://127.0.0.1:{port}"
         return process, re.search(r"https?://\S+", process.stdout.readline() or process.stderr.read())[0]
 
     def query(self, sql):
         """The rows, or none while the database is still being made."""
         try:
-            if self.postgres:
+            if self.variables.get("DATABASE_URL"):
                 connection = psycopg.connect(self.variables["DATABASE_URL"])
             else:
                 connection = sqlite3.connect(f"file:{self.home / 'gazeweb.sqlite3'}?mode=ro", uri=True, timeout=30)

@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from gazeweb.cli import PROGRAM
 from gazeweb.commands.reading import add_import_options, chosen, warn
 from processing.codings.choices import Choices
 from processing.codings.formats.files import open_coding
@@ -19,7 +20,7 @@ MOST_CODES = 200
 
 def main(words: list[str]) -> None:
     parser = argparse.ArgumentParser(
-        "./run agreement", description="Compare two codings over the time that both coded."
+        f"{PROGRAM} agreement", description="Compare two codings over the time that both coded."
     )
     parser.add_argument("files", type=Path, nargs=2, metavar="FILE")
     parser.add_argument("--tolerance-ms", type=int, default=TOLERANCE_MS, metavar="N", help="%(default)s by default")

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import get_args
 
+from gazeweb.cli import PROGRAM
 from gazeweb.commands.bars import progress_bar
 from gazeweb.commands.database import migrate
 from gazeweb.commands.reading import add_import_options, chosen, warn
@@ -36,7 +37,7 @@ def main(words: list[str]) -> None:
     def choices_for(row: ManifestRow) -> Choices:
         return chosen(options, saved(row.saved_choices or options.choices, row.lab))
 
-    with Crew(playback=False) as crew:
+    with Crew() as crew:
         with progress_bar("Importing") as on_progress:
             study, notes = import_folder(options.folder, rows, on_progress, choices_for)
         warn(notes)
@@ -56,7 +57,7 @@ def main(words: list[str]) -> None:
 
 
 def parse(words: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser("./run analyze", description="Score and code the study in a folder.")
+    parser = argparse.ArgumentParser(f"{PROGRAM} analyze", description="Score and code the study in a folder.")
     parser.add_argument("folder", type=Path, help="holds manifest.csv, with the columns dyad, lab, video and coding")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
     parser.add_argument("--method", choices=get_args(Method), default=Settings.method)

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import get_args
 
+from gazeweb.cli import PROGRAM
 from gazeweb.commands.bars import progress_bar
 from gazeweb.commands.database import migrate
 from gazeweb.commands.running import follow, require_success, say, write_out
@@ -22,7 +23,7 @@ MOST_NAMED = 20
 
 
 def main(words: list[str]) -> None:
-    parser = argparse.ArgumentParser("./run angles", description="Fit and score head and gaze angles.")
+    parser = argparse.ArgumentParser(f"{PROGRAM} angles", description="Fit and score head and gaze angles.")
     parser.add_argument("table", type=Path, help="a CSV file with the columns subject, image and one or more angles")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
     parser.add_argument("--method", choices=get_args(Method), default=AngleSettings.method)
@@ -32,7 +33,7 @@ def main(words: list[str]) -> None:
     subjects = read_calibration(read_bytes(options.table), str(options.table))
     options.out.mkdir(parents=True, exist_ok=True)
     migrate()
-    with Crew(playback=False) as crew:
+    with Crew() as crew:
         with progress_bar("Importing") as on_progress:
             calibration = import_table(options.table, subjects, on_progress)
         allowed = set(calibration.people.filter(consent__in=ANALYSABLE).values_list("folded", flat=True))

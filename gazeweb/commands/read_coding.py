@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from gazeweb.cli import PROGRAM
 from gazeweb.commands.reading import add_reading_options, chosen, warn
 from processing.codings.choices import Choices, Question
 from processing.codings.formats.files import open_coding
@@ -16,7 +17,9 @@ from processing.tables import write_table
 
 
 def main(words: list[str]) -> None:
-    parser = argparse.ArgumentParser("./run read_coding", description="Print a coding as onset_ms, offset_ms and code.")
+    parser = argparse.ArgumentParser(
+        f"{PROGRAM} read_coding", description="Print a coding as onset_ms, offset_ms and code."
+    )
     parser.add_argument(
         "file", type=Path, help="from Datavyu, ELAN, BORIS, The Observer, INTERACT, iCatcher+ or Lookit, or a table"
     )

@@ -2,10 +2,12 @@
 
 import json
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+
+from django.db import InterfaceError, OperationalError, connection
 
 from gazeweb.commands.bars import progress_bar
 from processing.errors import InputError
@@ -14,24 +16,45 @@ from studies.analysis.progress import stages
 from studies.analysis.runs import cancel_run
 from studies.jobs.crew import Crew
 from studies.jobs.models import Job
+from studies.jobs.outages import outage
 from studies.reports.documents.keeping import member, offered, request_report
 from studies.reports.downloads import RECORD, Files
+
+
+def wait(label: str, crew: Crew, look: Callable[[], tuple[float, bool]]) -> None:
+    """Show a bar until `look`, which gives the share that is done, says that it is over. An outage is sat out."""
+    said = set[str]()
+    with progress_bar(label) as on_progress:
+        while True:
+            try:
+                share, over = look()
+                out = set(
+                    Job.objects.filter(status=Job.Status.QUEUED).exclude(error="").values_list("error", flat=True)
+                )
+            except (OperationalError, InterfaceError) as error:
+                connection.close()
+                share, over, out = 0, False, {outage(error)}
+            say(*(f"Waiting, since {what}. Ctrl-C gives up." for what in out - said))
+            said |= out
+            if share:
+                on_progress(share)
+            if over:
+                return
+            crew.tend(seconds=0.2)
 
 
 def follow(run: Run, crew: Crew) -> None:
     """Show a bar for each stage until the run ends. Ctrl-C cancels it."""
     labels = [stage.label for stage in stages(run)]
+
+    def look(number: int) -> tuple[float, bool]:
+        run.refresh_from_db()
+        stage = stages(run)[number]
+        return stage.share, not run.job.active or (stage.finished and number < len(labels) - 1)
+
     try:
         for number, label in enumerate(labels):
-            with progress_bar(label) as on_progress:
-                while True:
-                    run.refresh_from_db()
-                    stage = stages(run)[number]
-                    if stage.total:
-                        on_progress(stage.share)
-                    if not run.job.active or (stage.finished and label != labels[-1]):
-                        break
-                    crew.tend(seconds=0.25)
+            wait(label, crew, partial(look, number))
     except KeyboardInterrupt:
         cancel_run(run)
         raise
@@ -42,11 +65,13 @@ def write_report(run: Run, crew: Crew) -> Report | None:
     if run.job.status != Job.Status.DONE:
         return None
     report = request_report(run.study, run, "best", None)
-    with progress_bar("Writing the report") as on_progress:
-        while (job := Job.objects.get(pk=report.job_id or 0)).active:
-            on_progress(job.progress)
-            crew.tend(seconds=0.1)
-        on_progress(1)
+
+    def look() -> tuple[float, bool]:
+        report.refresh_from_db()
+        assert report.job
+        return (report.job.progress, False) if report.job.active else (1, True)
+
+    wait("Writing the report", crew, look)
     return Report.objects.get(pk=report.pk)
 
 

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from gazeweb.cli import PROGRAM
 from gazeweb.commands.bars import progress_bar
 from processing.errors import InputError
 from processing.tables import write_table
@@ -18,7 +19,7 @@ from processing.video.reader import Video
 
 
 def main(words: list[str]) -> None:
-    parser = argparse.ArgumentParser("./run track", description="Follow one face, and write a row for each frame.")
+    parser = argparse.ArgumentParser(f"{PROGRAM} track", description="Follow one face, and write a row for each frame.")
     parser.add_argument("video", type=Path)
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="the CSV file to write")
     parser.add_argument("--region", metavar="X,Y,W,H", help="where the face stays, in fractions of the picture")

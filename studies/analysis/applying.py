@@ -61,7 +61,7 @@ def apply(model: Model, wanted: Q) -> Run | None:
             human=reference.latest() if reference else None,
             offset_ms=track.recording.offset_ms,
             neutral_ms=track.recording.neutral_ms,
-            fold=enqueue(APPLY, owner=run.owner, run_id=run.pk, visit_id=visit.pk),
+            fold=enqueue(APPLY, owner=run.owner, short=True, run_id=run.pk, visit_id=visit.pk),
         )
     return run
 

@@ -13,7 +13,7 @@ from processing.errors import InputError
 from processing.gaze.doubt import error_rates
 from processing.tables import write_table
 from studies.analysis.models import Entry
-from studies.catalog.files import local_copy
+from studies.catalog.files import opened
 from studies.labs.access import Request, to_see
 from studies.labs.models import Action
 from studies.web import download
@@ -31,7 +31,7 @@ def doubts_of(entry: Entry) -> Doubts:
     counts = entry.run.applies.error_counts() if entry.run.applies else others.error_counts()
     if not (entry.grades and entry.track and entry.automatic and counts):
         raise InputError("this run does not say how sure it was. Start a new one")
-    with local_copy(entry.grades) as path, np.load(path, allow_pickle=False) as arrays, entry.track.opened() as track:
+    with opened(entry.grades) as file, np.load(file, allow_pickle=False) as arrays, entry.track.opened() as track:
         chances, edges_ms = error_rates(counts)[arrays["grades"]], track.edges_ms + entry.offset_ms
     return Doubts(frame_codes(entry.automatic.intervals, edges_ms), chances, edges_ms)
 

@@ -80,10 +80,11 @@ def new_run(scope: Study | CalibrationSet, settings: Settings | AngleSettings, u
         meanings=Scheme.meanings_in(scope) if isinstance(scope, Study) else {},
         versions={"gazeweb": __version__} | {name: version(name) for name in LIBRARIES},
         started_by=user,
-        job=enqueue(task, owner=""),
+        job=enqueue(task, owner="", short=isinstance(scope, Study)),
     )
-    run.job.owner, run.job.arguments = f"run:{run.pk}", {"run_id": run.pk}
-    run.job.save(update_fields=["owner", "arguments"])
+    run.job.owner = run.job.share = f"run:{run.pk}"
+    run.job.arguments = {"run_id": run.pk}
+    run.job.save(update_fields=["owner", "share", "arguments"])
     return run
 
 

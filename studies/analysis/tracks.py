@@ -35,7 +35,8 @@ def request_track(recording: Recording, owner: str) -> Track:
 def ensure_job(track: Track, owner: str) -> None:
     """A track that failed is tried again, unless it is waiting for someone to choose a face."""
     if not (track.file or track.candidates or (track.job and track.job.active)):
-        track.job = enqueue("studies.analysis.tasks.tracking.track", owner=owner, label=TRACKING, track_id=track.pk)
+        task, share = "studies.analysis.tasks.tracking.track", track.recording.keeper.share
+        track.job = enqueue(task, owner=owner, share=share, label=TRACKING, track_id=track.pk)
         track.save(update_fields=["job"])
 
 

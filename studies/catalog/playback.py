@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from whitenoise.middleware import WhiteNoiseMiddleware
 from whitenoise.responders import StaticFile
 
-from studies.catalog.files import local_copy
+from studies.catalog.bucket import bucket, relay
 from studies.catalog.models import Recording
 from studies.catalog.recordings import frame_edges
 from studies.labs import audit
@@ -60,6 +60,7 @@ def original(request: Request, recording_id: int) -> HttpResponseBase:
 
 
 def send_file(request: Request, stored: FieldFile, content_type: str) -> HttpResponseBase:
-    with local_copy(stored) as path:
-        headers = [("Content-Type", content_type), ("Accept-Ranges", "bytes")]
-        return WhiteNoiseMiddleware.serve(StaticFile(str(path), headers), request)
+    if bucket():
+        return relay(request, str(stored), content_type)
+    headers = [("Content-Type", content_type), ("Accept-Ranges", "bytes")]
+    return WhiteNoiseMiddleware.serve(StaticFile(stored.path, headers), request)

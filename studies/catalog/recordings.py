@@ -4,7 +4,7 @@ import numpy as np
 from django.db import transaction
 from numpy.typing import NDArray
 
-from studies.catalog.files import checksum, fingerprint, local_copy
+from studies.catalog.files import fingerprint, opened
 from studies.catalog.models import Person, Recording, Visit
 from studies.jobs.models import Queue
 from studies.jobs.queueing import enqueue
@@ -21,8 +21,7 @@ def add_recording(
     visit: Visit, person: str, stored: str, file_name: str, sha256: str = "", by: User | None = None
 ) -> Recording:
     recording = Recording(visit=visit, person=person, video=stored, file_name=file_name[-255:], sha256=sha256)
-    with local_copy(recording.video) as path:
-        recording.fingerprint = fingerprint(path)
+    recording.fingerprint = fingerprint(recording.video)
     recording.save()
     recording.record(Action.UPLOAD, by)
     request_playback(recording)
@@ -55,7 +54,9 @@ def split_screen(recording: Recording, infant_half: str, by: User) -> list[Recor
 def request_playback(recording: Recording) -> None:
     if not recording.frame_times and not (recording.playback_job and recording.playback_job.active):
         task = "studies.catalog.tasks.make_playback"
-        recording.playback_job = enqueue(task, owner=recording.owner, queue=Queue.PLAYBACK, recording_id=recording.pk)
+        recording.playback_job = enqueue(
+            task, owner=recording.owner, share=recording.keeper.share, queue=Queue.PLAYBACK, recording_id=recording.pk
+        )
         recording.twins().update(playback_job=recording.playback_job)
 
 
@@ -63,12 +64,5 @@ def frame_edges(recording: Recording) -> NDArray[np.int64] | None:
     """Frame n lasts from `edges[n]` to `edges[n + 1]` on the video's clock. They come with the playback copy."""
     if not recording.frame_times:
         return None
-    with local_copy(recording.frame_times) as path, np.load(path, allow_pickle=False) as arrays:
+    with opened(recording.frame_times) as file, np.load(file, allow_pickle=False) as arrays:
         return arrays["edges_ms"]
-
-
-def ensure_checksum(recording: Recording) -> None:
-    if not recording.sha256:
-        with local_copy(recording.video) as path:
-            recording.sha256 = checksum(path)
-        recording.save(update_fields=["sha256"])

@@ -14,24 +14,25 @@ def make_playback(attempt: Attempt, recording_id: int) -> None:
     recording = Recording.objects.get(pk=recording_id)
     prefix = recording.visit.dyad.prefix
     with local_copy(recording.video) as path, scratch_file(prefix) as copy:
-        video = Video(path)
-        edges_ms = write_playback_copy(video, copy, attempt.report)
+        with attempt.watched():
+            video = Video(path)
+            edges_ms = write_playback_copy(video, copy, attempt.report)
         made = {"duration_ms": edges_ms[-1], "note": video.cut_short, "fingerprint": fingerprint(path)}
         made["playback"] = recording.playback.name or store(copy, prefix, "playback.mp4")
     made["frame_times"] = store_written(
         lambda file: np.savez_compressed(file, format=FORMAT, edges_ms=edges_ms), prefix, "frames.npz"
     )
     first = recording.first_camera()
-    heard = by_sound(first, recording) if first else None
+    heard = by_sound(attempt, first, recording) if first else None
     with attempt.finishing():
         recording.twins().update(**made)
         if first and heard:
             suggest(Recording.objects.get(pk=first.pk), recording, heard)
 
 
-def by_sound(first: Recording, second: Recording) -> Alignment | None:
+def by_sound(attempt: Attempt, first: Recording, second: Recording) -> Alignment | None:
     try:
-        with local_copy(first.video) as one, local_copy(second.video) as other:
+        with local_copy(first.video) as one, local_copy(second.video) as other, attempt.watched():
             return line_up(Video(one), Video(other))
     except VideoError:  # The first one's own job says why.
         return None

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Self
 from uuid import uuid4
@@ -12,21 +12,25 @@ from uuid import uuid4
 import psutil
 from celery import current_app
 from django.conf import settings
+from django.db import DatabaseError
 from joblib import cpu_count
 from kombu.exceptions import OperationalError
 
 from processing.errors import InputError
-from studies.jobs.models import Job, Queue
+from studies.jobs.models import Job, Presence, Queue
 
-CREW_NAME, LAUNCHER_PID = "GAZEWEB_CREW", "GAZEWEB_LAUNCHER"
+CREW_NAME, LAUNCHER_PID, MOST_LONG = "GAZEWEB_CREW", "GAZEWEB_LAUNCHER", "GAZEWEB_MOST_LONG"
+LONGEST_LOG = 10 * 2**20
+NICER = {Queue.ANALYSIS: 10, Queue.PLAYBACK: 15}
 MOST_FALSE_STARTS, FALSE_START_S = 5, 5
 
 
 class Crew:
-    def __init__(self, *, playback: bool) -> None:
-        self.name = uuid4().hex
-        self.sizes = {Queue.ANALYSIS: cpu_count()} | ({Queue.PLAYBACK: 1} if playback else {})
-        self.log = settings.HOME / "workers.log"
+    def __init__(self, *, for_site: bool = False, cores: int | None = None, log_to_file: bool = True) -> None:
+        """A site's crew also makes playback copies, has a process more for short jobs, and yields to the site."""
+        self.name, self.for_site, self.cores = uuid4().hex, for_site, cores or cpu_count()
+        self.sizes = {Queue.ANALYSIS: self.cores + for_site} | ({Queue.PLAYBACK: 1} if for_site else {})
+        self.log = settings.HOME / "workers.log" if log_to_file else None
         self._workers: dict[Queue, tuple[subprocess.Popen[bytes], float]] = {}
         self._false_starts = 0
 
@@ -38,6 +42,9 @@ class Crew:
                     broker.ensure_connection(max_retries=1).default_channel.queue_declare(queue)
         except OperationalError as error:
             raise InputError(f"the broker that REDIS_URL names cannot be reached: {error}") from error
+        with suppress(OSError):
+            if self.log and self.log.stat().st_size > LONGEST_LOG:
+                self.log.replace(self.log.with_name("workers.earlier.log"))
         for queue in self.sizes:
             self._start(queue)
         return self
@@ -46,7 +53,9 @@ class Crew:
         for process, _ in self._workers.values():
             kill_tree(process.pid)
             process.wait()
-        Job.objects.release(self.name)
+        with suppress(DatabaseError):  # Then they go stale instead.
+            Job.objects.release(self.name)
+            Presence.objects.filter(name=self.name).delete()
 
     def tend(self, seconds: float) -> None:
         """Wait a moment, and start again any worker that has died."""
@@ -55,15 +64,16 @@ class Crew:
             if process.poll() is not None:
                 self._false_starts = self._false_starts + 1 if time.monotonic() - started < FALSE_START_S else 0
                 if self._false_starts >= MOST_FALSE_STARTS:
-                    raise InputError(f"the workers keep stopping. {self.log} says why")
+                    raise InputError(f"the workers keep stopping. {self.log or 'Their log'} says why")
                 self._start(queue)
 
     def _start(self, queue: Queue) -> None:
-        command = [sys.executable, "-m", "celery", "--app", "gazeweb.celery_app", "--quiet", "worker"]
+        command = [sys.executable, "-P", "-m", "celery", "--app", "gazeweb.celery_app", "--quiet", "worker"]
         command += ["--queues", queue.value, "--concurrency", str(self.sizes[queue])]
         command += ["--hostname", f"{queue.value}-{self.name}", "--without-mingle", "--without-gossip"]
         variables = os.environ | {
             CREW_NAME: self.name,
+            MOST_LONG: str(self.cores),
             LAUNCHER_PID: str(os.getpid()),
             "GAZEWEB_HOME": str(settings.HOME),
         }
@@ -71,10 +81,13 @@ class Crew:
         variables["PYTHONPATH"] = os.pathsep.join(
             filter(None, [str(Path(__file__).parents[2]), os.getenv("PYTHONPATH")])
         )
-        with self.log.open("ab") as log:
+        with self.log.open("ab") if self.log else nullcontext() as log:
             process = subprocess.Popen(command, env=variables, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-        if queue == Queue.PLAYBACK and os.name == "posix":
-            psutil.Process(process.pid).nice(max(5, psutil.Process().nice()))
+        if self.for_site:
+            low = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", None) or min(
+                19, psutil.Process().nice() + NICER[queue]
+            )
+            psutil.Process(process.pid).nice(low)
         self._workers[queue] = process, time.monotonic()
 
 

@@ -3,14 +3,15 @@
 from datetime import timedelta
 from typing import Self
 
+from django.conf import settings
 from django.db import models
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q
 from django.utils import timezone
 
-STALE_AFTER = timedelta(seconds=30)
+ABSENT_AFTER = timedelta(seconds=90)
 MOST_ATTEMPTS = 3
 KEPT_DYING = (
-    f"the worker stopped {MOST_ATTEMPTS} times on this step. The computer may be short of memory, "
+    f"the worker crashed or hung {MOST_ATTEMPTS} times on this step. The computer may be short of memory, "
     "or the video may be damaged: export it again as MP4"
 )
 
@@ -29,21 +30,42 @@ class JobQuerySet(models.QuerySet["Job"]):
     def ready(self, queue: str) -> Self:
         """Queued jobs that wait for nothing, oldest first."""
         unfinished = Job.objects.active().filter(awaited_by=OuterRef("pk"))
-        return self.filter(~Exists(unfinished), queue=queue, status=Job.Status.QUEUED).order_by("pk")
+        queued = self.filter(~Exists(unfinished), queue=queue, status=Job.Status.QUEUED)
+        return queued.exclude(held_until__gt=timezone.now()).order_by("pk")
 
-    def claim_next(self, queue: str, worker: str) -> "Job | None":
-        while job := self.ready(queue).first():
+    def long_running(self, queue: str, worker: str) -> int:
+        return self.filter(queue=queue, worker=worker, status=Job.Status.RUNNING, short=False).count()
+
+    def within_reach(self, queue: str, worker: str, most_long: int | None) -> Self:
+        """A worker does only so many long jobs at once, which keeps a process free for the short ones."""
+        full = most_long and self.long_running(queue, worker) >= most_long
+        return self.ready(queue).filter(short=True) if full else self.ready(queue)
+
+    def in_turn(self, queue: str) -> "Job | None":
+        """A short job first. Then one of the share that has the fewest running, and that has waited longest."""
+        firsts = list(self.order_by().values_list("short", "share").annotate(Min("pk")))
+        theirs = Job.objects.filter(share__in={share for _, share, _ in firsts}, queue=queue)
+        served = theirs.values_list("share").annotate(
+            running=Count("pk", Q(status=Job.Status.RUNNING)), last=Max("beat_at")
+        )
+        turns = {share: (running, last.timestamp() if last else 0) for share, running, last in served}
+        chosen = min(firsts, key=lambda each: (not each[0], turns.get(each[1], (0, 0)), each[2]), default=None)
+        return Job.objects.filter(pk=chosen[2]).first() if chosen else None
+
+    def claim_next(self, queue: str, worker: str, most_long: int | None = None) -> "Job | None":
+        while job := self.within_reach(queue, worker, most_long).in_turn(queue):
             unclaimed = self.filter(pk=job.pk, status=Job.Status.QUEUED, claims=job.claims)
-            if unclaimed.update(
-                status=Job.Status.RUNNING, claims=job.claims + 1, worker=worker, beat_at=timezone.now()
-            ):
-                job.status, job.claims = Job.Status.RUNNING, job.claims + 1
-                return job
+            job.status, job.claims = Job.Status.RUNNING, job.claims + 1
+            if unclaimed.update(status=job.status, claims=job.claims, worker=worker, beat_at=timezone.now(), error=""):
+                if job.short or not most_long or self.long_running(queue, worker) <= most_long:
+                    return job
+                # Two processes took the last place together.
+                self.filter(pk=job.pk, status=job.status, claims=job.claims).update(status=Job.Status.QUEUED)
         return None
 
     def requeue_stale(self) -> None:
         """Take back the jobs whose workers have died. One that keeps killing its worker fails."""
-        stale = self.filter(status=Job.Status.RUNNING, beat_at__lt=timezone.now() - STALE_AFTER)
+        stale = self.filter(status=Job.Status.RUNNING, beat_at__lt=timezone.now() - timedelta(seconds=settings.STALE_S))
         stale.filter(deaths__gte=MOST_ATTEMPTS - 1).end(Job.Status.FAILED, KEPT_DYING)
         stale.update(status=Job.Status.QUEUED, deaths=F("deaths") + 1, progress=0)
 
@@ -75,6 +97,9 @@ class Job(models.Model):
     label = models.CharField(max_length=60, blank=True)  # the stage that people see it under
     queue = models.CharField(max_length=20, choices=Queue)
     owner = models.CharField(max_length=60, db_index=True)
+    share = models.CharField(max_length=60, blank=True, db_index=True)  # Those of different shares take turns.
+    short = models.BooleanField(default=False)
+    held_until = models.DateTimeField(null=True)  # after an outage, which `error` then names
     # A job starts when these have ended, however they ended.
     waits_for = models.ManyToManyField("self", symmetrical=False, related_name="awaited_by")
 
@@ -96,3 +121,26 @@ class Job(models.Model):
     @property
     def active(self) -> bool:
         return self.status in self.ACTIVE
+
+
+class PresenceQuerySet(models.QuerySet["Presence"]):
+    def alive(self) -> Self:
+        return self.filter(seen_at__gt=timezone.now() - ABSENT_AFTER)
+
+
+class Presence(models.Model):
+    """A worker or a scheduler, as it last reported."""
+
+    name = models.CharField(max_length=60)  # as in `Job.worker`
+    role = models.CharField(max_length=40)
+    host = models.CharField(max_length=60)
+    processes = models.PositiveIntegerField()
+    seen_at = models.DateTimeField()
+
+    objects = PresenceQuerySet.as_manager()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("name", "role"), name="one_presence_a_role"),)
+
+    def __str__(self) -> str:
+        return f"{self.role} on {self.host}"

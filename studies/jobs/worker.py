@@ -1,6 +1,5 @@
-"""What runs inside a Celery worker: its one task, and the sweep and chores that need no scheduler."""
+"""What runs inside a Celery worker: its one task, and the sweep that makes up for lost messages and dead workers."""
 
-import logging
 import os
 import time
 from itertools import count
@@ -9,22 +8,21 @@ from threading import Thread
 import psutil
 from celery import shared_task
 from celery.signals import worker_ready
-from django.conf import settings
-from django.db import close_old_connections
-from django.utils.module_loading import import_string
 
 from studies.jobs.attempt import work_off
-from studies.jobs.crew import CREW_NAME, LAUNCHER_PID, kill_tree
-from studies.jobs.models import Job, Queue
+from studies.jobs.crew import CREW_NAME, LAUNCHER_PID, MOST_LONG, kill_tree
+from studies.jobs.models import Job
 from studies.jobs.queueing import WORK, wake
+from studies.jobs.rounds import PRESENT_EVERY_S, safely, say_present
 
-logger = logging.getLogger(__name__)
-SWEEP_EVERY_S, CHORES_EVERY_S = 3, 60
+SWEEP_EVERY_S = 3
+CREW = os.environ.get(CREW_NAME, "")
+LONG_AT_ONCE = int(os.environ.get(MOST_LONG, 0)) or None
 
 
 @shared_task(name=WORK)
 def work(queue: str) -> None:
-    work_off(queue, os.environ.get(CREW_NAME, ""))
+    safely(work_off, queue, CREW, LONG_AT_ONCE)
 
 
 @worker_ready.connect
@@ -32,16 +30,14 @@ def start_sweeping(sender: object, **details: object) -> None:
     worker = sender.controller  # type: ignore[attr-defined]
     queues = list(worker.app.amqp.queues.consume_from)
     Thread(target=sweep_forever, args=(queues, worker.concurrency), daemon=True).start()
-    if Queue.ANALYSIS in queues:
-        Thread(target=do_chores_forever, daemon=True).start()
 
 
 def sweep(queues: list[str], processes: int) -> None:
     """Take back dead workers' jobs, and wake idle processes for jobs that no message is on its way for."""
     Job.objects.requeue_stale()
-    busy = Job.objects.filter(queue__in=queues, status=Job.Status.RUNNING, worker=os.environ.get(CREW_NAME, ""))
+    busy = Job.objects.filter(queue__in=queues, status=Job.Status.RUNNING, worker=CREW)
     for queue in queues:
-        for _ in range(Job.objects.ready(queue)[: max(0, processes - busy.count())].count()):
+        for _ in range(Job.objects.within_reach(queue, CREW, LONG_AT_ONCE)[: max(0, processes - busy.count())].count()):
             wake(queue)
 
 
@@ -51,22 +47,7 @@ def sweep_forever(queues: list[str], processes: int) -> None:
         if launcher and int(launcher) not in [parent.pid for parent in psutil.Process().parents()]:
             kill_tree(os.getpid())  # The launcher was killed outright, and nobody else would stop this worker.
         if second % SWEEP_EVERY_S == 0:
-            try:
-                close_old_connections()
-                sweep(queues, processes)
-            except Exception:
-                logger.exception("The sweep failed, and will be tried again")
+            safely(sweep, queues, processes)
+        if second % PRESENT_EVERY_S == 0:
+            safely(say_present, CREW, ",".join(queues), processes)
         time.sleep(1)
-
-
-def do_chores_forever() -> None:
-    """A chore looks at what is stored to see what is due, so one that is missed or broken off is made up for."""
-    time.sleep(SWEEP_EVERY_S)
-    while True:
-        for chore in settings.CHORES:
-            try:
-                close_old_connections()
-                import_string(chore)()
-            except Exception:
-                logger.exception("%s failed, and will be tried again", chore)
-        time.sleep(CHORES_EVERY_S)

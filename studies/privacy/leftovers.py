@@ -9,7 +9,7 @@ from django.utils import timezone
 from studies.analysis.models import CalibrationSet, CalibrationUpload
 from studies.catalog.files import remove_scratch
 from studies.catalog.models import LabInvitation, Upload
-from studies.jobs.models import Job
+from studies.jobs.models import Job, Presence
 from studies.labs.models import Invitation, Token
 
 ABANDONED_AFTER = timedelta(days=30)
@@ -25,11 +25,16 @@ def clear_leftovers() -> None:
         if not upload.part.exists() or time.time() - upload.part.stat().st_mtime > ABANDONED_AFTER.total_seconds():
             upload.part.unlink(missing_ok=True)
             upload.delete()
-    for pattern in ("*/*", "calibration/*/*"):
-        remove_scratch(pattern, older_than=LONGEST_JOB)
+    clear_scratch()
+    Presence.objects.filter(seen_at__lt=timezone.now() - LONGEST_JOB).delete()
     for keys in (Invitation, LabInvitation, Token):
         keys.objects.filter(expires_at__lt=timezone.now()).delete()
     call_command("clearsessions")
+
+
+def clear_scratch() -> None:
+    for pattern in ("*/*", "calibration/*/*"):
+        remove_scratch(pattern, older_than=LONGEST_JOB)
 
 
 def drop_bundles() -> None:

@@ -72,6 +72,6 @@ def faults_of_every_page(page):
             page.goto(urljoin(page.url, path))
             faults += serious_faults(page)
             links = page.locator("a[href^='/']:not(svg a)").evaluate_all("links => links.map(each => each.pathname)")
-            waiting += [link for link in links if link.endswith("/") and "/original" not in link]
+            waiting += [link for link in links if link.endswith("/") and not re.search("/original|-versions/", link)]
     assert len(seen) > 30
     return faults

@@ -101,7 +101,7 @@ def test_after_erasure_a_search_of_all_rows_and_files_finds_only_what_is_kept(cl
 
     client.post(f"{visit.dyad.get_absolute_url()}withdraw/")
     let_days_pass(6.9)
-    assert len(all_files() - files_before) == 14
+    assert len(all_files() - files_before) == 13
     let_days_pass(7)
 
     assert [path.name[-10:] for path in all_files() ^ files_before] == ["grades.npz"] * 3  # the others' results

@@ -1,3 +1,4 @@
+import errno
 import time
 from datetime import timedelta
 
@@ -97,3 +98,37 @@ def test_cancelling_stops_work_under_way_and_spares_what_others_wait_for():
     work_off("analysis", "worker")
 
     assert [lab.name for lab in Lab.objects.all()] == ["shared", "theirs"]
+
+
+def meet_a_full_disk(attempt):
+    raise OSError(errno.ENOSPC, "full")
+
+
+def test_a_job_waits_out_a_full_disk_and_is_not_blamed():
+    job(meet_a_full_disk)
+
+    work_off("analysis", "worker")
+
+    assert list(Job.objects.values_list("status", "error", "deaths")) == [("queued", "the server's disk is full", 0)]
+    Job.objects.update(held_until=timezone.now())
+    assert claim()
+
+
+def test_shares_take_turns_however_much_one_has_queued():
+    for owner in "aaaaabbc":
+        job(add_lab, owner, name="")
+    order = ""
+    while claimed := claim():
+        order += claimed.owner
+        Job.objects.filter(pk=claimed.pk).end("done")
+
+    assert order == "abcabaaa"
+
+
+def test_long_jobs_leave_a_process_free_and_a_short_one_goes_first():
+    first, second, _ = (job(add_lab, name="") for _ in range(3))
+    assert [Job.objects.claim_next("analysis", "worker", 2) for _ in range(3)] == [first, second, None]
+
+    short = job(add_lab, name="", short=True)
+
+    assert Job.objects.claim_next("analysis", "worker", 2) == short

@@ -104,7 +104,7 @@ def test_page_and_download_give_the_same_figures_and_explain_an_undefined_kappa(
         ("9", "1", "", "1"),
         ("10", "1", "1", "1"),
     ]
-    assert "<b>0.60</b></td><td>80.0%</td><td>66.7%</td>" in page
+    assert "<td>0.60</td><td>80.0%</td><td>66.7%</td>" in page
     assert "<dd>0.80</dd>" in page
     assert "Over 2 infants of 3" in page
     assert "undefined<small>the coder and the model both used one" in page

@@ -96,6 +96,9 @@ ROOM = "assignment draft draft_history play_assigned frames_assigned"
 TABLE = [
     *rows("get", "studies labs tokens assignments calibration_sets api_docs api_description", ANYONE),
     *rows("get", "api:me api:list_studies api:list_dyads api:openapi-json", ANYONE),
+    *rows("get", "manual manual_page manual_example", ANYONE),
+    *rows("get", "operations", rule("x")),
+    *rows("post", "retry_job", rule("x")),
     *rows("get", "api:api-root", NOBODY),
     *rows("post", "new_study demo", ANY_EDITOR),
     *rows("post", "add_set", ANY_EDITOR, NEW_SET),
@@ -235,6 +238,8 @@ ADDRESSES = dict(addresses())
 @pytest.fixture
 def world(films, calibration_folder):
     people = {key: member(*place) for key, place in PEOPLE.items()}
+    people["x"].is_first = True  # Operating the site opens no lab's data.
+    people["x"].save()
     north, south = Lab.objects.named("North"), Lab.objects.named("South")
     study = Study.found("Still face", south)
     study.labs.add(north)
@@ -315,6 +320,9 @@ def world(films, calibration_folder):
         "angle_report_id": angle_report.pk,
         "document": "archive.zip",
         "table": "measures.csv",
+        "page": "filming",
+        "example": "study.R",
+        "job_id": run.job_id,
         "waiting_set_id": waiting.pk,
         "set_upload_id": waiting.uploads.create(user=people["R"], size=9).pk,
     }

@@ -44,6 +44,11 @@ def request_trace(track: Track, run: Run, entry: AngleEntry | None) -> AngleTrac
     Track.objects.select_for_update().get(pk=track.pk)
     trace, _ = track.traces.get_or_create(run=run, entry=entry)
     if not trace.file and not (trace.job and trace.job.active):
-        trace.job = enqueue(f"{TASKS}.angle_traces.trace", owner=track.recording.owner, trace_id=trace.pk)
+        trace.job = enqueue(
+            f"{TASKS}.angle_traces.trace",
+            owner=track.recording.owner,
+            share=track.recording.keeper.share,
+            trace_id=trace.pk,
+        )
     trace.save(update_fields=["job", "asked_at"])
     return trace

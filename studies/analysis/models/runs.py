@@ -64,6 +64,7 @@ class Run(Binnable):
     started_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     pooled = models.JSONField(null=True)  # Its figures are kept here before an erasure takes rows that they come from.
+    told = models.BooleanField(default=False)  # that it has ended, by mail to whoever started it
     figures = models.JSONField(null=True)  # the same, kept to save time
 
     objects = RunQuerySet.as_manager()

@@ -5,7 +5,7 @@ from typing import Self
 from django.db import models
 
 from processing.tracking import track as track_file
-from studies.catalog.files import local_copy
+from studies.catalog import files
 from studies.catalog.models import Recording
 from studies.jobs.models import Job
 from studies.labs.models import User
@@ -66,5 +66,5 @@ class Track(models.Model):
 
     @contextmanager
     def opened(self) -> Iterator[track_file.Track]:
-        with local_copy(self.file) as path, track_file.Track(path) as track:
+        with files.opened(self.file) as file, track_file.Track(file) as track:
             yield track

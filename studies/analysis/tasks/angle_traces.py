@@ -19,7 +19,7 @@ def trace(attempt: Attempt, trace_id: int) -> None:
     with local_copy(row.entry.model if row.entry else row.run.models.get().file) as path:
         model = AngleModel.load(path)
     recording = row.track.recording
-    with local_copy(recording.video) as path, row.track.opened() as track:
+    with local_copy(recording.video) as path, row.track.opened() as track, attempt.watched():
         degrees = model.trace(Video(path), track, attempt.report)
     prefix = recording.visit.dyad.prefix
     row.file = store_written(lambda file: np.savez(file, format=FORMAT, degrees=degrees), prefix, "angles.npz")

@@ -39,6 +39,6 @@ def begin(attempt: Attempt, run_id: int) -> None:
     """Now that the videos exist, go on as any run does."""
     run = Run.objects.get(pk=run_id)
     with attempt.finishing():
-        run.job = enqueue(PLAN, owner=run.owner, run_id=run_id)
+        run.job = enqueue(PLAN, owner=run.owner, short=True, run_id=run_id)
         run.save(update_fields=["job"])
         enter_study(run)

@@ -70,7 +70,7 @@ def plan(attempt: Attempt, run_id: int) -> None:
                 entry.fold = jobs[-1]
         jobs += [enqueue(TRIAL, owner=run.owner, label=LEARNING, run_id=run_id, **each) for each in trials]
         Entry.objects.bulk_update(entries, [*fields, "fold"])
-        run.job = enqueue(f"{__name__}.close", owner=run.owner, after=jobs, run_id=run_id)
+        run.job = enqueue(f"{__name__}.close", owner=run.owner, short=True, after=jobs, run_id=run_id)
         run.save(update_fields=["job"])
 
 

@@ -13,9 +13,8 @@ from processing.tracking.tracker import track_video
 from processing.video.reader import Video
 from studies.analysis.applying import code_new_uploads
 from studies.analysis.models import Track
-from studies.catalog.files import local_copy, scratch_file, store
+from studies.catalog.files import checksum, local_copy, scratch_file, store
 from studies.catalog.models import Recording
-from studies.catalog.recordings import ensure_checksum
 from studies.jobs.attempt import Attempt
 
 
@@ -24,12 +23,13 @@ def track(attempt: Attempt, track_id: int) -> None:
     settings, prefix = json.loads(row.settings), row.recording.visit.dyad.prefix
     region = Region.parse(settings["region"]) if settings["region"] else None
     pointer = Pointer(**settings["pointer"]) if settings["pointer"] else None
-    ensure_checksum(row.recording)
     with local_copy(row.recording.video) as path, scratch_file(prefix) as out:
-        video = Video(path)
-        row.recording.twins().update(note=video.cut_short)
         try:
-            portrait = track_video(video, out, region=region, pointer=pointer, on_progress=attempt.report)
+            with attempt.watched():
+                row.recording.twins().update(sha256=row.recording.sha256 or checksum(path))
+                video = Video(path)
+                row.recording.twins().update(note=video.cut_short)
+                portrait = track_video(video, out, region=region, pointer=pointer, on_progress=attempt.report)
         except WhichFaceError as error:
             row.candidates = [as_json(candidate) for candidate in error.candidates]
             row.save(update_fields=["candidates"])

@@ -2,11 +2,11 @@ from pathlib import Path
 from typing import Self
 from uuid import uuid4
 
-from django.conf import settings
 from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
 
+from studies.catalog.files import local
 from studies.catalog.models.binning import BinQuerySet
 from studies.catalog.models.visits import PartOfVisit, Person, Visit
 from studies.jobs.models import Job
@@ -124,7 +124,7 @@ class Transfer(models.Model):
 
     @property
     def part(self) -> Path:
-        return Path(settings.MEDIA_ROOT, self.prefix, f"upload-{self.pk}")
+        return local(f"{self.prefix}/upload-{self.pk}")
 
     @property
     def received(self) -> int:

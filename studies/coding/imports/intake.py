@@ -13,7 +13,7 @@ from processing.codings.settling import Footage, Importer, Settled
 from processing.errors import InputError
 from processing.sheets import MAX_TABLE_BYTES
 from processing.tables import plain_heading
-from studies.catalog.files import local_copy, store_written
+from studies.catalog.files import opened, store_written
 from studies.catalog.models import Recording, Visit
 from studies.catalog.recordings import frame_edges
 from studies.coding.models import Coding, CodingRole, CodingUpload, CodingVersion, SavedChoices, Scheme, save_coding
@@ -76,8 +76,8 @@ def discard(upload: CodingUpload) -> None:
 
 def importer_of(upload: CodingUpload, data: bytes | None = None) -> Importer:
     if data is None:
-        with local_copy(upload.file) as path:
-            data = path.read_bytes()
+        with opened(upload.file) as file:
+            data = file.read()
     return Importer(data, upload.file_name, upload.choices, Scheme.meanings_in(upload.visit.study), upload.person)
 
 
@@ -162,7 +162,9 @@ def try_later(upload: CodingUpload) -> None:
     """Once its video's frame times and offset are known."""
     waiting = Job.objects.active().filter(pk=upload.recording.playback_job_id or 0) if upload.recording else ()
     upload.problem = ""
-    upload.job = enqueue(f"{__name__}.try_now", owner=upload.visit.owner, after=waiting, upload_id=upload.pk)
+    upload.job = enqueue(
+        f"{__name__}.try_now", owner=upload.visit.owner, short=True, after=waiting, upload_id=upload.pk
+    )
     upload.save(update_fields=["job", "problem", "choice_values"])
 
 

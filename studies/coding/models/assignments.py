@@ -57,6 +57,7 @@ class Assignment(PartOfVisit):
     kappa = models.FloatField(null=True)  # of a qualifying coding, with its coverage
     coverage = models.FloatField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
+    told = models.BooleanField(default=False)  # to the coder, by mail
     submitted_at = models.DateTimeField(null=True)
 
     objects = AssignmentQuerySet.as_manager()

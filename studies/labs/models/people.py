@@ -18,7 +18,7 @@ class User(AbstractBaseUser):
     email = models.EmailField(unique=True)
     name = models.CharField(max_length=120)
     is_active = models.BooleanField(default=True)
-    is_first = models.BooleanField(default=False)  # administers the labs that commands create
+    is_first = models.BooleanField(default=False)  # operates the site, and administers the labs that commands create
     session_round = models.PositiveIntegerField(default=0)  # Raising it signs the user out everywhere.
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
@@ -90,6 +90,11 @@ class Lab(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("lab", args=[self.pk])
+
+    @property
+    def share(self) -> str:
+        """All work on its videos takes turns with other labs' as one."""
+        return f"lab:{self.pk}"
 
 
 class MembershipQuerySet(models.QuerySet["Membership"]):

@@ -9,7 +9,7 @@ from processing.arrays import Array
 from processing.tables import write_table
 from processing.wording import angle_name
 from studies.analysis.models import AngleTrace
-from studies.catalog.files import local_copy
+from studies.catalog.files import opened
 from studies.labs.access import Request
 from studies.labs.models import Action
 from studies.web import download
@@ -18,7 +18,7 @@ from studies.web import download
 def load(request: Request, trace_id: int) -> tuple[AngleTrace, Array]:
     """The angles are rounded here, so that what is called outside its range is seen to be."""
     trace = get_object_or_404(AngleTrace.objects.visible_to(request.user).exclude(file=""), pk=trace_id)
-    with local_copy(trace.file) as path, np.load(path, allow_pickle=False) as arrays:
+    with opened(trace.file) as file, np.load(file, allow_pickle=False) as arrays:
         return trace, arrays["degrees"].T.round(1)
 
 

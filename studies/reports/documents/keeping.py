@@ -11,7 +11,7 @@ from studies.analysis.cases import Scope
 from studies.analysis.models import Report, Rules, Run
 from studies.analysis.runs import lock
 from studies.analysis.sheets import keys_of
-from studies.catalog.files import local_copy
+from studies.catalog.files import opened
 from studies.catalog.models import Study
 from studies.coding.models import Coding, CodingVersion
 from studies.jobs.models import Job
@@ -49,22 +49,26 @@ def inputs_of(study: Study | None, run: Run | None) -> str:
 def request_report(study: Study | None, run: Run | None, source: str, user: User | None) -> Report:
     """One that is being written, or that would come out the same, is not made again."""
     inputs = inputs_of(study, run)
+    subject = run.scope if run else study
+    assert subject
     with transaction.atomic():
-        lock(run.scope if run else Study.objects.get(pk=study.pk if study else 0))
+        lock(subject)
         same = Report.objects.released().filter(study=study, run=run, source=source, inputs=inputs)
         if report := same.filter(job__status__in=(*Job.ACTIVE, Job.Status.DONE)).first():
             return report
         report = Report.objects.create(study=study, run=run, source=source, inputs=inputs, made_by=user)
-        report.job = enqueue(BUILD, owner=f"report:{report.pk}", report_id=report.pk)
+        report.job = enqueue(
+            BUILD, owner=f"report:{report.pk}", share=subject.keeper.share, short=True, report_id=report.pk
+        )
         report.save(update_fields=["job"])
     return report
 
 
 def member(report: Report, name: str) -> bytes:
-    with local_copy(report.file) as path:
+    with opened(report.file) as file:
         if name == ARCHIVE:
-            return path.read_bytes()
-        with zipfile.ZipFile(path) as archive:
+            return file.read()
+        with zipfile.ZipFile(file) as archive:
             return archive.read(name)
 
 

@@ -1,0 +1,1 @@
+"""Keeping a site running: its operations page, its mail, and its backups."""

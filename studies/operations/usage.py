@@ -1,0 +1,38 @@
+"""How much storage each lab takes."""
+
+from collections import Counter
+from datetime import datetime, timedelta
+
+from django.core.cache import cache
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from studies.analysis.models import CalibrationSet, Report, Run
+from studies.catalog.files import stored_sizes
+from studies.catalog.models import Dyad, Study
+
+KEY, COUNTED_EVERY = "storage by lab", timedelta(minutes=10)
+Usage = tuple[datetime, dict[int | None, int]]  # when it was counted, and each lab's bytes
+
+
+def usage() -> Usage | None:
+    return cache.get(KEY)
+
+
+def count_storage() -> None:
+    """A chore, since it takes too long for a page."""
+    if (last := usage()) and last[0] > timezone.now() - COUNTED_EVERY:
+        return
+    keepers = {
+        "dyads": Dyad.objects.values_list("pk", "lab"),
+        "calibration": CalibrationSet.objects.values_list("pk", "lab"),
+        "studies": Study.objects.values_list("pk", "owner"),
+        "runs": Run.objects.values_list("pk", Coalesce("study__owner", "calibration__lab")),
+        "reports": Report.objects.values_list("pk", Coalesce("study__owner", "run__calibration__lab")),
+    }
+    labs = {(kind, str(pk)): lab for kind, rows in keepers.items() for pk, lab in rows}
+    totals = Counter[int | None]()
+    for name, size in stored_sizes():
+        kind, _, rest = name.partition("/")
+        totals[labs.get((kind, rest.partition("/")[0]))] += size
+    cache.set(KEY, (timezone.now(), dict(totals)), timeout=None)
