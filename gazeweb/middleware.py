@@ -23,6 +23,18 @@ def keep_private(get_response: View) -> View:
     return respond
 
 
+def no_body_for_head(get_response: View) -> View:
+    """Waitress would send it, and the client would take it for the start of the next answer."""
+
+    def respond(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if request.method == "HEAD":
+            setattr(response, "streaming_content" if response.streaming else "content", [])
+        return response
+
+    return respond
+
+
 def each_form_once(get_response: View) -> View:
     """A form that is sent twice, as by a double click, acts once, and both lead to the same page.
 

@@ -3,7 +3,7 @@
 from typing import Any, TypeVar
 
 from django.forms import BaseForm
-from ninja import Schema
+from ninja import Field, Schema
 from ninja.pagination import LimitOffsetPagination, paginate
 from pydantic import ConfigDict
 
@@ -12,7 +12,14 @@ from studies.web import problems
 
 F = TypeVar("F", bound=BaseForm)
 MOST_ITEMS = 1000
-paged = paginate(LimitOffsetPagination, max_limit=MOST_ITEMS)
+
+
+class Pages(LimitOffsetPagination):
+    class Input(LimitOffsetPagination.Input):
+        offset: int = Field(0, ge=0, le=10**9)
+
+
+paged = paginate(Pages, max_limit=MOST_ITEMS)
 
 
 class Given(Schema):

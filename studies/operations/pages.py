@@ -71,9 +71,8 @@ def operations_page(request: Request) -> HttpResponse:
     require_operator(request)
     running, held = Q(status=Job.Status.RUNNING), Q(status=Job.Status.QUEUED) & ~Q(error="")
     counts = {"running": Count("pk", running), "waiting": Count("pk", ~running), "since": Min("created_at")}
-    lines: list[Any] = list(
-        Job.objects.active().values("task", "share").annotate(**counts).order_by(Min("pk"))[:MOST_LINES]
-    )
+    lines: list[Any] = list(Job.objects.active().values("task", "share").annotate(**counts))
+    lines = sorted(lines, key=lambda line: line["since"])[:MOST_LINES]
     ours = Q(error__in=(OUR_FAULT, KEPT_DYING), ended_at__gt=timezone.now() - RUNS_LISTED_FOR, owner__startswith="run:")
     page = page_of(request, (retriable() | Job.objects.filter(ours, status=Job.Status.FAILED)).order_by("-pk"), 20)
     names = whose({line["share"] for line in lines} | {job.share for job in page})

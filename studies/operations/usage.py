@@ -11,7 +11,7 @@ from studies.analysis.models import CalibrationSet, Report, Run
 from studies.catalog.files import stored_sizes
 from studies.catalog.models import Dyad, Study
 
-KEY, COUNTED_EVERY = "storage by lab", timedelta(minutes=10)
+KEY, COUNTED_EVERY = "storage-by-lab", timedelta(minutes=10)
 Usage = tuple[datetime, dict[int | None, int]]  # when it was counted, and each lab's bytes
 
 

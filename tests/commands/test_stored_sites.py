@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.site import Site
+from studies.catalog.tus import PIECE
 from tests.support import PASSWORD, ROOT, rows_of
 
 RELEASES = sorted((ROOT / "tests/stored").glob("*.zip"))
@@ -64,13 +66,15 @@ def test_no_request_that_the_api_s_description_suggests_meets_a_fault(installati
     installation.serve("site")
     site = Site(installation.url).sign_in("admin@north.example", PASSWORD).take_token(PASSWORD)
     (tmp_path / "openapi.json").write_bytes(site.get("/api/openapi.json"))
+    hooks = f"import schemathesis\nschemathesis.serializer({PIECE!r})(lambda _, value: getattr(value, 'data', b''))"
+    (tmp_path / "pieces.py").write_text(hooks)
     ids = "".join(f"{name}_id = 1\n" for name in ("study", "visit", "run", "recording", "version", "report"))
-    (tmp_path / "schemathesis.toml").write_text(f"[parameters]\n{ids}")  # so that it gets past the 404
+    (tmp_path / "schemathesis.toml").write_text(f'hooks = "pieces"\n[parameters]\n{ids}')  # past the 404
     command = [Path(sys.executable).with_name("schemathesis"), "run", "openapi.json", "--url", installation.url]
     command += ["--header", f"Authorization: Bearer {site.token}", "--checks", "not_a_server_error", "--seed", "0"]
 
     done = subprocess.run(
-        [*command, "--phases", "fuzzing", "--max-examples", "15"],
+        [*command, "--phases", "fuzzing", "--max-examples", os.environ.get("FUZZ_CASES", "15")],
         cwd=tmp_path,
         capture_output=True,
         text=True,

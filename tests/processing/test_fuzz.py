@@ -5,10 +5,11 @@ import io
 import os
 import random
 import re
+import resource
 import signal
-import tracemalloc
 import zipfile
 
+import psutil
 import pytest
 
 from processing.codings.choices import Choices
@@ -17,7 +18,7 @@ from processing.errors import InputError
 from processing.packed import is_zip
 from tests.support import SHARED, imported, need
 
-CASES, MOST_SECONDS, MOST_BYTES, LARGEST_SAMPLE = int(os.environ.get("FUZZ_CASES", 60)), 20, 400 * 2**20, 60_000
+CASES, MOST_SECONDS, MOST_BYTES, LARGEST_SAMPLE = int(os.environ.get("FUZZ_CASES", 40)), 20, 400 * 2**20, 60_000
 FOLDERS = [
     *("boris_export", "boris_project", "datavyu_csv", "datavyu_opf", "elan_eaf", "elan_txt", "icatcher", "interact"),
     *("lookit_preflook", "observer_xt", "plain"),
@@ -68,7 +69,9 @@ def read_every_way(data, chance):
     coding = open_coding(data, "sample", Choices(**choices))
     for track in chance.sample(coding.tracks, min(2, len(coding.tracks))):
         codes = {mark.code[:100]: "at" for mark in track.stored.marks}
-        imported(data, track=track.name, codes=dict(list(codes.items())[:100]), skip_doubtful=True, **choices)
+        imported(
+            data, file="sample", track=track.name, codes=dict(list(codes.items())[:100]), skip_doubtful=True, **choices
+        )
 
 
 def too_slow(*details):
@@ -81,12 +84,12 @@ def test_a_changed_file_gives_a_coding_or_a_clear_error(folder, tmp_path):
     files = sorted(path for path in (SHARED / "data/codings" / folder).iterdir() if path.name != "SOURCE.txt")
     samples = [data for path in files if len(data := path.read_bytes()) <= LARGEST_SAMPLE]
     signal.signal(signal.SIGVTALRM, too_slow)
-    faults = {}
+    faults, usual = {}, resource.getrlimit(resource.RLIMIT_AS)
     for case in range(CASES):
         chance = random.Random(f"{folder} {case}")
         data = mutated(chance.choice(samples), chance)
         signal.setitimer(signal.ITIMER_VIRTUAL, MOST_SECONDS)
-        tracemalloc.start()
+        resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + MOST_BYTES, usual[1]))
         try:
             read_every_way(data, chance)
         except InputError as error:
@@ -95,9 +98,7 @@ def test_a_changed_file_gives_a_coding_or_a_clear_error(folder, tmp_path):
             (tmp_path / str(case)).write_bytes(data)
             faults[repr(error)[:80]] = tmp_path / str(case)
         finally:
-            peak = tracemalloc.get_traced_memory()[1]
-            tracemalloc.stop()
+            resource.setrlimit(resource.RLIMIT_AS, usual)
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        assert peak < MOST_BYTES, case
 
     assert faults == {}

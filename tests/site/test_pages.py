@@ -8,7 +8,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from studies.analysis.models import Entry
+from studies.analysis.models import Entry, Run
 from studies.catalog.models import Recording, Study, Visit
 from studies.jobs.attempt import work_off
 from studies.labs.models import Lab, User
@@ -95,6 +95,7 @@ def test_page_and_download_give_the_same_figures_and_explain_an_undefined_kappa(
     )
     for entry, table in zip(run.entries.all(), tables, strict=True):
         Entry.objects.filter(pk=entry.pk).update(tables=[["spectral", 5, table]])
+    Run.objects.update(figures=None)
 
     page = client.get(run.get_absolute_url()).text
     rows = rows_of(client.get(f"/runs/{run.pk}/files/subjects.csv").content)
@@ -126,6 +127,7 @@ def test_queries_do_not_grow_with_the_study(client, coded_study, films, user):
                 assert script.get(f"/api/v1{url}").status_code == 200
         return len(made)
 
+    add_visit(coded_study, "uncoded", films[3], coded=False)
     few = queries()
     for number in range(4):
         add_visit(coded_study, f"more-{number}", films[3], coded=False)
