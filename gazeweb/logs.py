@@ -4,6 +4,8 @@ import logging
 import traceback
 from typing import Any
 
+from studies.jobs.outages import outage
+
 
 class Impersonal(logging.Formatter):
     """An exception's message can quote a row, and an address can hold an invitation's key, so both are left out."""
@@ -17,6 +19,8 @@ class Impersonal(logging.Formatter):
 
     def formatException(self, info: Any) -> str:
         error, lines = info[1], list[str]()
+        if what := error and outage(error):  # Each request would add a page of the same.
+            return f"{type(error).__qualname__}: {what}"
         for _ in range(5):
             if error:
                 lines[:0] = [*traceback.format_tb(error.__traceback__), f"{type(error).__qualname__}\n"]

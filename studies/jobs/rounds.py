@@ -11,7 +11,6 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from studies.jobs.models import Job, Presence
-from studies.jobs.outages import outage
 
 logger = logging.getLogger(__name__)
 SCHEDULER, CHORES_EVERY_S, PRESENT_EVERY_S = "scheduler", 60, 10
@@ -21,10 +20,8 @@ def safely(step: Callable[..., object], *arguments: object) -> None:
     try:
         close_old_connections()
         step(*arguments)
-    except Exception as error:
-        logger.error(
-            "%s will be tried again: %s", step.__name__, outage(error) or "it failed", exc_info=not outage(error)
-        )
+    except Exception:
+        logger.exception("%s failed, and will be tried again", step.__name__)
 
 
 def say_present(name: str, role: str, processes: int) -> None:

@@ -17,6 +17,7 @@ import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from threading import Event
 
 import psutil
@@ -263,7 +264,8 @@ def test_sending_a_form_twice(drill):
     def twice(page, action, **form):
         token = re.search(r'csrfmiddlewaretoken" value="(\w+)', drill.site.get(page).decode())[1]
         with ThreadPoolExecutor() as pool:
-            [place] = set(pool.map(lambda _: drill.site.post(action, form | {"csrfmiddlewaretoken": token}), range(2)))
+            send = partial(drill.site.send, "POST", action, data=form | {"csrfmiddlewaretoken": token})
+            [place] = {sent.result().headers.get("Location") for sent in [pool.submit(send), pool.submit(send)]}
         return place
 
     twice("/studies/new/", "/studies/new/", name="Again", lab=1)

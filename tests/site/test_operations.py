@@ -93,7 +93,7 @@ def test_a_failed_request_says_whose_fault_it_is_and_its_log_names_nobody(
     assert (answer.status_code, said in answer.text) == (status, True)
     [line] = (Impersonal().format(record) for record in caplog.records if record.levelno >= logging.ERROR)
     assert line.startswith(f"{status} for GET /studies/new/\n")
-    assert ("ValueError" in line, user.email in line, "child" in line) == (True, False, False)
+    assert ("Error" in line, user.email in line, "child" in line) == (True, False, False)
 
 
 def test_the_site_serves_every_page_of_the_manual_and_each_link_in_it_leads_somewhere(client, user):
