@@ -8,5 +8,5 @@ setup(
         "gazeweb.docs",
     ],
     package_dir={"gazeweb.docs": "docs"},
-    package_data={"": ["*"], "gazeweb.docs": ["*.md", "examples/*.*"]},
+    package_data={"": ["*", "static/**/*"], "gazeweb.docs": ["*.md", "examples/*.*"]},
 )

@@ -26,7 +26,7 @@ def test_two_labs_from_invitation_to_a_pooled_run(page, new_page, films):
     north.get_by_label("Email of someone").fill("admin@south.example")
     north.get_by_role("button", name="Invite").click()
     accept(north, south, "South admin", lab="South")
-    link(north, "Visits and runs")
+    link(north, "Overview")
     for number, (lab, consent) in enumerate(
         [(north, "shared"), (north, "pending"), (south, "analysis"), (south, "shared")]
     ):

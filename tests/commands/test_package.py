@@ -5,7 +5,6 @@ import subprocess
 import sys
 import sysconfig
 import venv
-from pathlib import Path
 
 from benchmarks.site import Site
 from tests.servers import Installation
@@ -61,4 +60,6 @@ def test_the_wheel_serves_and_analyses_from_any_folder_with_no_network(films, tm
         check=True,
     )
     assert re.search(r"kappa=.*coverage=.*proportion_at=0\.\d", shown.stdout, re.S)
-    assert Path(packages / "gazeweb/docs/filming.md").exists()
+    own = (path for name in ("gazeweb", "studies", "processing") for path in (ROOT / name).rglob("*.*"))
+    wanted = {path.relative_to(ROOT) for path in own if "__pycache__" not in path.parts}
+    assert {path for path in wanted if not (packages / path).exists()} == set()
