@@ -12,7 +12,7 @@ from django.utils import timezone
 from processing.wording import counted
 from studies.analysis.changes import changes_since
 from studies.analysis.models import Run, Track
-from studies.catalog.models import Consent, Recording, Study
+from studies.catalog.models import Consent, Recording, Study, Upload
 from studies.catalog.models.visits import VisitQuerySet
 from studies.coding.models import REFERENCE_ROLES, Assignment, Coding, CodingRole, CodingUpload
 from studies.jobs.models import Job
@@ -48,6 +48,9 @@ def conditions(user: User) -> dict[str, Q]:
     failed = Q(job__status=Job.Status.FAILED, candidates=[]) | Q(state_counts__usable=0)
     assigned = Assignment.objects.in_use().open().filter(visit=OuterRef("pk"))
     long_ago = timezone.now() - timedelta(days=IDLE_DAYS)
+    arriving = Upload.objects.filter(
+        visit=OuterRef("pk"), recording=None, created_at__gt=timezone.now() - timedelta(days=1)
+    )
     firsts = Coding.objects.in_use().filter(visit=OuterRef("visit"), person=OuterRef("person"), role=CodingRole.PRIMARY)
     return {
         "all": Q(),
@@ -56,7 +59,7 @@ def conditions(user: User) -> dict[str, Q]:
         "coded": Q(Exists(codings.filter(role__in=REFERENCE_ROLES))),
         "twice": Q(Exists(codings.filter(Exists(firsts), role=CodingRole.RELIABILITY))),
         "pending": Q(dyad__consent=Consent.PENDING),
-        "unfilmed": ~Q(Exists(videos)),
+        "unfilmed": ~Q(Exists(videos)) & ~Q(Exists(arriving)),
         "face": Q(Exists(newest.filter(file="").exclude(candidates=[]))),
         "untrackable": Q(Exists(newest.filter(failed))),
         "upload": Q(pk__in=CodingUpload.objects.visible_to(user).values("visit")),
