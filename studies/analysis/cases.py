@@ -1,5 +1,6 @@
 """The visits of a study or of a run, each with the codings that its measures come from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -61,6 +62,12 @@ def visit_url(visit_id: int, entry_id: int | None) -> str:
     return f"/visits/{visit_id}/?entry={entry_id or ''}"
 
 
+def filmed(here: Q) -> list[tuple[int, Span]]:
+    """For each video whose length is known, its visit and the time that it covers."""
+    rows = Recording.objects.in_use().filter(here).order_by("pk").values_list("visit", "offset_ms", "duration_ms")
+    return [(visit, (max(0, start), max(0, start + length))) for visit, start, length in rows if length]
+
+
 @dataclass
 class Scope:
     """A study as it stands, or else one of its runs with the codings that the run had."""
@@ -96,14 +103,13 @@ class Scope:
         cases = {row[0]: Case(*row) for row in rows}
         here = Q(visit__study=self.study) if among is None else Q(visit__in=among)
 
-        def theirs(found: QuerySet[Any]) -> list[tuple[Case, Any]]:
+        def theirs(found: Iterable[Any]) -> list[tuple[Case, Any]]:
             return [(cases[row[0]], row[1:]) for row in found if row[0] in cases]
 
         for case, row in theirs(Episode.objects.filter(here).values_list("visit", "onset_ms", "offset_ms", "name")):
             case.episodes.append(Interval(*row))
-        videos = Recording.objects.in_use().filter(here).exclude(duration_ms=None).order_by("pk")
-        for case, (offset_ms, duration_ms) in theirs(videos.values_list("visit", "offset_ms", "duration_ms")):
-            case.filmed.append((max(0, offset_ms), max(0, offset_ms + duration_ms)))
+        for case, (span,) in theirs(filmed(here)):
+            case.filmed.append(span)
         for case, (person, *row) in theirs(self._human(here)):
             if row[1] in roles:
                 case.human[person] = Human(*row)

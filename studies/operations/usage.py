@@ -1,7 +1,8 @@
 """How much storage each lab takes."""
 
+import time
 from collections import Counter
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.core.cache import cache
 from django.db.models.functions import Coalesce
@@ -11,7 +12,7 @@ from studies.analysis.models import CalibrationSet, Report, Run
 from studies.catalog.files import stored_sizes
 from studies.catalog.models import Dyad, Study
 
-KEY, COUNTED_EVERY = "storage-by-lab", timedelta(minutes=10)
+KEY, REST = "storage-by-lab", 100  # After a count, it rests this many times as long as that took.
 Usage = tuple[datetime, dict[int | None, int]]  # when it was counted, and each lab's bytes
 
 
@@ -21,8 +22,9 @@ def usage() -> Usage | None:
 
 def count_storage() -> None:
     """A chore, since it takes too long for a page."""
-    if (last := usage()) and last[0] > timezone.now() - COUNTED_EVERY:
+    if cache.get(f"{KEY}-rests"):
         return
+    started = time.monotonic()
     keepers = {
         "dyads": Dyad.objects.values_list("pk", "lab"),
         "calibration": CalibrationSet.objects.values_list("pk", "lab"),
@@ -36,3 +38,4 @@ def count_storage() -> None:
         kind, _, rest = name.partition("/")
         totals[labs.get((kind, rest.partition("/")[0]))] += size
     cache.set(KEY, (timezone.now(), dict(totals)), timeout=None)
+    cache.set(f"{KEY}-rests", True, int(REST * (time.monotonic() - started)))

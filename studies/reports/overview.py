@@ -99,7 +99,7 @@ class Overview:
     def run(self) -> Run | None:
         return latest_run(self.study)
 
-    @property
+    @cached_property
     def groups(self) -> list[Group]:
         return Results(self.run, self.user).groups if self.run else []
 
@@ -126,6 +126,9 @@ class Overview:
                 Advice(f"Show reliability: {done} have a second coder, and a quarter is usual.", "Assign some", board)
             )
         if run:
+            if any(group.is_poor for group in self.groups):
+                text = "The model does not yet agree well with your coders. See on whom it fails."
+                found.append(Advice(text, "Results", run.get_absolute_url()))
             if doubtful := run.entries.visible_to(self.user).exclude(cautions=[]).filter(human=None).count():
                 text = f"Review {counted(doubtful, 'automatic coding')} that the model has doubts about."
                 found.append(Advice(text, "See which", f"{run.get_absolute_url()}#doubtful"))

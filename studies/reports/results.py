@@ -22,6 +22,7 @@ from studies.coding.models import REFERENCE_ROLES
 from studies.jobs.models import Job
 from studies.labs.models import User
 
+FAIR_KAPPA = 0.6  # Below it, readers are warned against the automatic codings.
 SUBSPACES = {"radial": "Default", "spectral": "Spectral regression", "pca": "PCA"}
 
 
@@ -74,6 +75,10 @@ class Group:
     @property
     def summary(self) -> Summary:
         return self.pooled[main_variant(self.run.settings)]
+
+    @property
+    def is_poor(self) -> bool:
+        return (self.summary.mean_kappa or 0) < FAIR_KAPPA
 
     @property
     def comparison(self) -> list[Outcome]:

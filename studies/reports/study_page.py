@@ -1,12 +1,12 @@
 """A study's page: its visits, its runs, and the forms that add to them."""
 
-from django.db.models import Count, Prefetch
+from django.db.models import Count, Exists, OuterRef, Prefetch
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from studies.analysis.forms import RunForm
-from studies.analysis.models import CalibrationSet, Track
+from studies.analysis.models import CalibrationSet, Entry, Track
 from studies.catalog.forms import DetailsForm, VisitForm
 from studies.catalog.models import Person, Recording, Study, Visit
 from studies.coding.models import REFERENCE_ROLES, Coding, CodingUpload
@@ -34,6 +34,7 @@ def study_page(request: Request, study_id: int) -> HttpResponse:
         .prefetch_related(codings)
     )
     listed = listed.prefetch_related(Prefetch("coding_uploads", CodingUpload.objects.visible_to(request.user)))
+    listed = listed.annotate(by_model=Exists(Entry.objects.coded().filter(visit=OuterRef("pk"), run__binned_at=None)))
     page = page_of(request, listed)
     details, blind = DetailsForm(study), blind_visits(request.user)
     rows = [

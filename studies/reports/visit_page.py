@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from django.db.models import Prefetch
+from django.db.models import Prefetch, Q
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -13,6 +13,7 @@ from processing.codings.agreement import Score
 from processing.codings.formats.files import WRITERS
 from processing.codings.intervals import in_meanings
 from studies.analysis.angles.forms import TraceForm
+from studies.analysis.cases import filmed
 from studies.analysis.models import AngleTrace, Entry, Track
 from studies.catalog.forms import DetailsForm, RecordingForm, SplitForm
 from studies.catalog.models import Person, Recording, Study, Visit
@@ -82,7 +83,7 @@ def visit_page(request: Request, visit_id: int) -> HttpResponse:
         "entry": entry,
         "score": score_of(entry),
         "review": review | {"trace": reverse("trace_data", args=[trace.pk]) if trace and trace.file else None},
-        "measures": codings_table(review["lanes"], review["episodes"]),
+        "measures": codings_table(review["lanes"], review["episodes"], [span for _, span in filmed(Q(visit=visit))]),
         "trace": trace,
         "trace_form": TraceForm(request.user),
         "coding_form": CodingForm(),

@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.conftest import serious_faults
 from tests.browser.test_own_study import add_visit, new_study
 
 ARROW = """() => { const c = document.getElementById('mesh');
@@ -21,8 +22,10 @@ def test_from_a_folder_of_photographs_to_angles_on_a_video(page, calibration_fol
     page.get_by_label("A folder with the images").set_input_files(calibration_folder)
     page.get_by_role("button", name="Upload set").click()
     expect(page.get_by_role("heading", name="3 subjects")).to_be_visible(timeout=60_000)
+    assert serious_faults(page) == []
     page.get_by_role("button", name="Start a run").click()
     expect(page.get_by_role("heading", name="Gaze yaw, by method")).to_be_visible(timeout=120_000)
+    assert serious_faults(page) == []
     page.get_by_role("link", name="Head yaw error").click()
     expect(page.get_by_role("heading", name="Head yaw, by method")).to_be_visible()
     page.wait_for_load_state("load")

@@ -59,6 +59,8 @@ def test_from_an_empty_site_to_kappa_and_review(page):
         page.get_by_role("link", name="PDF").click(timeout=60_000)
     assert download.value.path().read_bytes().startswith(b"%PDF")
 
+    page.goto(urljoin(page.url, "/visits/1/"))
+    page.get_by_role("button", name="Code the parent").click()
     assert faults_of_every_page(page) == []
 
 

@@ -23,10 +23,11 @@ from studies.reports.looking.findings import SOURCES, Findings, Sample
 from studies.reports.looking.listings import LISTINGS
 from studies.reports.looking.terms import NAMES, TERMS
 from studies.reports.looking.timelines import timelines
+from studies.reports.results import Results
 from studies.reports.scopes import scope_context, scope_of
 from studies.web import accepted, chosen, download, page_of
 
-TIMELINES_A_PAGE, VISITS_A_PAGE, MOST_LEFT_OUT = 20, 25, 30
+TIMELINES_A_PAGE, VISITS_A_PAGE, MOST_LEFT_OUT, MOST_RUNS = 20, 25, 30, 3
 
 
 class RulesForm(forms.ModelForm):
@@ -83,7 +84,7 @@ def measures_page(request: Request, **where: int) -> HttpResponse:
         "measures": [(name, term.label) for name, term in TERMS.items()],
         "episodes": list(zip(sample.episodes, tables.episode_labels(findings), strict=True)),
         "episode_label": tables.episode_labels(findings)[asked.place],
-        "runs": Run.objects.filter(pk__in=runs).for_list(),
+        "runs": [(run, Results(run).group(findings.person)) for run in Run.objects.filter(pk__in=runs)[:MOST_RUNS]],
         "overview": tables.overview_table(findings),
         "levels": tables.levels_table(findings, asked.by, asked.measure) if asked.by else None,
         "concordance": tables.concordance_table(findings, asked.place),

@@ -5,7 +5,7 @@ from typing import Any
 
 from processing.codings.estimates import Estimate
 from processing.codings.intervals import Interval
-from processing.codings.measures import by_episode, extent, numbered
+from processing.codings.measures import Span, by_episode, extent, numbered
 from processing.wording import decimal, interval
 from studies.analysis.sheets import MODEL
 from studies.reports.looking.findings import EVERYONE, Findings
@@ -78,12 +78,13 @@ def left_out_table(findings: Findings, most: int | None = None) -> Shown:
     return Shown.of("The visits that were left out", ["Visit", "Lab", "Why"], rows, words=3)
 
 
-def codings_table(lanes: Sequence[dict[str, Any]], episodes: Sequence[tuple[int, int, str]]) -> Shown:
+def codings_table(lanes: Sequence[dict[str, Any]], episodes: Sequence[Sequence[Any]], filmed: Sequence[Span]) -> Shown:
     """For the lanes of a visit's page."""
     parts, rows = list(map(Interval._make, episodes)), []
+    whole = extent(*(lane["rows"] for lane in lanes), parts, *([each] for each in filmed))
     for lane in lanes:
-        intervals = list(map(Interval._make, lane["rows"]))
-        found = by_episode(intervals, extent(intervals), parts)
-        for name, each in zip(["All of it", *numbered(part.code for part in parts)], found, strict=True):
-            rows.append([lane["label"], name, *(TERMS[key].spell(getattr(each, key)) for key in OF_ONE_PERSON)])
-    return Shown.of("Measures", ["Coding", "Episode", *(TERMS[name].label for name in OF_ONE_PERSON)], rows, words=2)
+        found = by_episode(list(map(Interval._make, lane["rows"])), whole, parts)
+        for name, each in zip([WHOLE, *numbered(part.code for part in parts)], found, strict=True):
+            figures = (TERMS[key].spell(getattr(each, key)) for key in OF_ONE_PERSON)
+            rows.append([Cell(name, lane["label"]), *figures])
+    return Shown.of("Measures", ["Episode and coding", *(TERMS[name].label for name in OF_ONE_PERSON)], rows)

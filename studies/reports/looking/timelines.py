@@ -14,7 +14,7 @@ from studies.coding.models.schemes import SHADES
 from studies.reports.drawing import FONT, INK, LINE, NOT_XML, SOFT, Picture
 
 LEFT, WIDTH, TOP, ROW, LANE = 215, 900, 52, 62, 11
-DIFFER = "#1d2733"
+DIFFER = "#b3261e"  # as on a visit's page
 TICKS_S = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 4 * 3600, 86400)
 LANES = {"human": "Coder", "model": "Model", "differ": "Differ"}
 
