@@ -1,4 +1,5 @@
 import os
+import shutil
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -76,7 +77,15 @@ def clip(tmp_path_factory):
     return write_clip(tmp_path_factory.mktemp("clip") / "v.mp4", range(0, 2000, 40)).read_bytes()
 
 
+@pytest.fixture(scope="session")
+def empty_home(tmp_path_factory):
+    """Migrated once, which saves each test that starts gazeweb some seconds."""
+    with Installation(tmp_path_factory.mktemp("empty") / "home", {"DATABASE_URL": ""}) as made:
+        assert made.run("migrate").returncode == 0
+    return made.home
+
+
 @pytest.fixture
-def installation(tmp_path):
-    with Installation(tmp_path / "home") as made:
+def installation(tmp_path, empty_home):
+    with Installation(shutil.copytree(empty_home, tmp_path / "home")) as made:
         yield made

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.urls import reverse
 from waitress import create_server
 
 from gazeweb.cli import PROGRAM
@@ -71,6 +72,7 @@ def listen(host: str, port: int) -> Any:
 
 
 def announce(port: int) -> None:
+    reverse("healthz")  # This loads every page's code, so that the first visitor need not wait for it.
     Thread(target=warm_up, daemon=True).start()
     print(f"gazeweb is running, with its data in {settings.HOME}. Ctrl-C stops it.", file=sys.stderr)
     path, address = first_account_path(), settings.SITE_URL or f"http://{LOOPBACK}:{port}"

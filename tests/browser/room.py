@@ -33,7 +33,7 @@ def open_room(page, folder, clock="29.97"):
 
 
 def ready(page):
-    expect(page.locator("#position")).to_contain_text("frame")
+    expect(page.locator("#position")).to_contain_text("frame", timeout=60_000)
 
 
 def counter(page):

@@ -1,3 +1,5 @@
+import shutil
+
 from tests.servers import wait_for
 
 FIRST_SCHEMA = """
@@ -31,6 +33,7 @@ def test_rows_of_the_first_schema_come_through_and_a_running_site_erases_what_is
     def shell(code):
         assert installation.run("shell", "--no-imports", "-c", f"exec({code!r}, {{}})").stderr == ""
 
+    shutil.rmtree(installation.home)
     shell(FIRST_SCHEMA)
     assert installation.run("migrate").returncode == 0
 

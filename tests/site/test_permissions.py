@@ -238,8 +238,6 @@ ADDRESSES = dict(addresses())
 @pytest.fixture
 def world(films, calibration_folder):
     people = {key: member(*place) for key, place in PEOPLE.items()}
-    people["x"].is_first = True  # Operating the site opens no lab's data.
-    people["x"].save()
     north, south = Lab.objects.named("North"), Lab.objects.named("South")
     study = Study.found("Still face", south)
     study.labs.add(north)
@@ -274,6 +272,9 @@ def world(films, calibration_folder):
     for row in (entry.subject, entry.subject.person):
         type(row).objects.filter(pk=row.pk).update(name="calibrated-one")
     waiting = CalibrationSet.objects.create(lab=north, name="waiting", listing=[["a", 9]])
+
+    people["x"].is_first = True  # Operating the site opens no lab's data.
+    people["x"].save()
 
     def issued(key):
         key.issue()

@@ -1,12 +1,11 @@
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 
 from processing.angles.settings import AngleSettings
-from processing.gaze.portable import Portable
 from processing.gaze.settings import Settings
 from studies.analysis.models.calibration import CalibrationSet, CalibrationSubject
 from studies.analysis.models.tracks import Track
@@ -15,6 +14,9 @@ from studies.coding.models import CodingVersion
 from studies.coding.models.codings import blind_to
 from studies.jobs.models import Job
 from studies.labs.models import Lab, User
+
+if TYPE_CHECKING:
+    from processing.gaze.portable import Portable
 
 
 class RunQuerySet(BinQuerySet["Run"]):
@@ -207,7 +209,9 @@ class Model(models.Model):
     def __str__(self) -> str:
         return f"The {self.person or 'angle'} model of {self.run or self.name}"
 
-    def portable(self) -> Portable:
+    def portable(self) -> "Portable":
+        from processing.gaze.portable import Portable  # It loads scikit-learn, which most processes never need.
+
         with self.file.open("rb") as file:
             return Portable.read(file.read())
 

@@ -14,13 +14,11 @@ from studies.reports.documents.keeping import PDF, inputs_of
 from studies.reports.documents.material import Material
 from studies.reports.downloads import Files, zipped
 
-CHANGED = "a consent, a coding or a rule changed while it was being written. Make it again"
-
 
 def build(attempt: Attempt, report_id: int) -> None:
     report = Report.objects.get(pk=report_id)
     remove_folder(report.prefix)  # An earlier try may have been cut off.
-    inputs = inputs_of(report.study, report.run)
+    inputs = inputs_of(report.study, report.run)  # Taken first, so a change during the writing shows as one.
     if report.study:
         # From here on, an erasure of any of them waits for this job, and then takes what it wrote.
         report.dyads.set(Dyad.objects.filter(visits__study=report.study, consent__in=ANALYSABLE))
@@ -33,8 +31,8 @@ def build(attempt: Attempt, report_id: int) -> None:
             raise InputError("someone's consent has changed since this run. Run it again, and report on that")
         files = {PDF: angle_report(report.run, report.created_at).pdf}
     content = zipped(files)
-    if inputs != inputs_of(report.study, report.run):
-        raise InputError(CHANGED)
+    if report.study:  # and any whose consent came meanwhile
+        report.dyads.add(*Dyad.objects.filter(visits__study=report.study, consent__in=ANALYSABLE))
     stored = store_written(lambda file: file.write(content), report.prefix, "report.zip")
     with attempt.finishing():
         Report.objects.filter(pk=report_id).update(file=stored, inputs=inputs)

@@ -18,7 +18,7 @@ class Material:
         self.scope, self.made_at, self.sample = scope, made_at, Sample(scope, source=source)
         run = scope.run or latest_run(scope.study)
         self.results = Results(run, released=True) if run else None
-        codings = Coding.objects.filter(visit__in=scope.released)
+        codings = Coding.objects.filter(visit__in=[case.visit_id for case in self.sample.cases])
         self.coders = {each.person: Reliability(scope.study, codings, each.person) for each in self.sample.findings}
 
     @cached_property
