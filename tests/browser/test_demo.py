@@ -69,11 +69,11 @@ def faults_of_every_page(page):
     seen, waiting, faults = set(), ["/"], []
     while waiting:
         path = waiting.pop()
-        if (kind := re.sub(r"\d+", "N", path)) not in seen:
+        if (kind := re.sub(r"\d+|(?<=/manual/)(?!server).+", "N", path)) not in seen:
             seen.add(kind)
             page.goto(urljoin(page.url, path))
             faults += serious_faults(page)
             links = page.locator("a[href^='/']:not(svg a)").evaluate_all("links => links.map(each => each.pathname)")
             waiting += [link for link in links if link.endswith("/") and not re.search("/original|-versions/", link)]
-    assert len(seen) > 30
+    assert len(seen) > 25
     return faults

@@ -1,7 +1,10 @@
+import shutil
+
 from tests.processing.test_formats import eaf
 
 
 def test_it_prints_a_track_as_stored_and_names_the_option_that_is_missing(installation, tmp_path):
+    shutil.rmtree(installation.home)
     (tmp_path / "c.eaf").write_text(eaf({"gaze": [("a1", "Mum", 3000, 2000)], "talk": []}, [("v.mp4", 1000)]))
     (tmp_path / "t.csv").write_text("Start;End;Behavior\n1,5;2;at\n")
 

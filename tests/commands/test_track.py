@@ -1,9 +1,12 @@
+import shutil
+
 import pytest
 
 from tests.support import rows_of
 
 
 def test_track_writes_a_row_for_each_frame_and_touches_no_database(installation, films, tmp_path):
+    shutil.rmtree(installation.home)
     done = installation.run("track", films[0].video, "--out", tmp_path / "new/track.csv", "--region", "0.1,0,0.8,1")
 
     rows = rows_of(tmp_path / "new/track.csv")
