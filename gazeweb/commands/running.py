@@ -40,7 +40,7 @@ def wait(label: str, crew: Crew, look: Callable[[], tuple[float, bool]]) -> None
                 on_progress(share)
             if over:
                 return
-            crew.tend(seconds=0.2)
+            crew.tend(seconds=0.4)
 
 
 def follow(run: Run, crew: Crew) -> None:

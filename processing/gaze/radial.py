@@ -49,8 +49,9 @@ class RadialSubspace(TransformerMixin, BaseEstimator):
         size = len(at)
         at += self.shrinkage * max(np.trace(at), 1e-3 * np.trace(away), 1e-9) * np.eye(size)
         start = eigh(away, at, subset_by_index=[size - self.n_components, size - 1])[1]
+        columns = np.ascontiguousarray(deltas.T)  # BLAS is quicker with the thin matrix on the left.
         best = minimize(
-            self._loss, np.append(3, start), (deltas, is_at), "L-BFGS-B", jac=True, options={"maxiter": 60}
+            self._loss, np.append(3, start), (deltas, columns, is_at), "L-BFGS-B", jac=True, options={"maxiter": 60}
         ).x
         self.projection_ = best[1:].reshape(start.shape)
         return self
@@ -59,12 +60,12 @@ class RadialSubspace(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         return validate_data(self, X, reset=False) @ self.projection_
 
-    def _loss(self, parameters: Array, deltas: Array, is_at: NDArray[np.bool_]) -> tuple[float, Array]:
+    def _loss(self, parameters: Array, deltas: Array, columns: Array, is_at: NDArray[np.bool_]) -> tuple[float, Array]:
         radius, flat = parameters[0], parameters[1:]
-        points = deltas @ flat.reshape(deltas.shape[1], -1).astype(np.float32)
-        distances = np.sqrt((points * points).sum(axis=1) + 0.1)
+        points = flat.reshape(len(columns), -1).T.astype(np.float32) @ columns
+        distances = np.sqrt((points * points).sum(axis=0) + 0.1)
         logits = radius - distances
         slopes = (expit(logits) - is_at) / len(is_at)
-        towards = deltas.T @ (points * (-slopes / distances)[:, None]).astype(np.float32)
+        towards = ((points * (-slopes / distances)).astype(np.float32) @ deltas).T
         loss = (np.logaddexp(0, logits) - is_at * logits).mean() + self.alpha * flat @ flat
         return float(loss), np.append(slopes.sum(), towards.ravel() + 2 * self.alpha * flat)

@@ -8,6 +8,7 @@ from threading import Thread
 import psutil
 from celery import shared_task
 from celery.signals import worker_ready
+from kombu.transport.virtual import Transport
 
 from studies.jobs.attempt import work_off
 from studies.jobs.crew import CREW_NAME, LAUNCHER_PID, MOST_LONG, kill_tree
@@ -16,6 +17,8 @@ from studies.jobs.queueing import WORK, wake
 from studies.jobs.rounds import PRESENT_EVERY_S, safely, say_present
 
 SWEEP_EVERY_S = 3
+# The embedded broker is polled, by default once a second. As a setting, this would be passed on to SQLAlchemy.
+Transport.polling_interval = 0.25
 CREW = os.environ.get(CREW_NAME, "")
 LONG_AT_ONCE = int(os.environ.get(MOST_LONG, 0)) or None
 

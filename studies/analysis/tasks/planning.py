@@ -63,12 +63,12 @@ def plan(attempt: Attempt, run_id: int) -> None:
         Entry.objects.bulk_update(entries, fields)
         raise InputError(obstacles[0] if obstacles else "there is no video that can be analysed")
     with attempt.finishing():
-        jobs = []
+        # The longest go first, so that no core is left waiting at the end.
+        jobs = [enqueue(TRIAL, owner=run.owner, label=LEARNING, run_id=run_id, **each) for each in trials]
         for person, unseen, members in folds:
             jobs.append(enqueue(FOLD, owner=run.owner, label=LEARNING, run_id=run_id, person=person, unseen=unseen))
             for entry in members:
                 entry.fold = jobs[-1]
-        jobs += [enqueue(TRIAL, owner=run.owner, label=LEARNING, run_id=run_id, **each) for each in trials]
         Entry.objects.bulk_update(entries, [*fields, "fold"])
         run.job = enqueue(f"{__name__}.close", owner=run.owner, short=True, after=jobs, run_id=run_id)
         run.save(update_fields=["job"])
