@@ -36,12 +36,8 @@ def send_news() -> None:
         by_coder[coder].append(pk)
     for user in User.objects.filter(pk__in=by_coder):
         theirs = untold.filter(pk__in=by_coder[user.pk])
-        if (
-            count := theirs.given_to(user)
-            .open()
-            .filter(task__in=BLIND_TASKS, revision=0, created_at__gt=long_ago)
-            .count()
-        ):
+        unbegun = theirs.given_to(user).open().filter(task__in=BLIND_TASKS, revision=0, created_at__gt=long_ago)
+        if count := unbegun.count():
             news = f"You have {count} new visit{'s' * (count > 1)} to code."
             tell(user, "there is work for you", news, reverse("assignments"), theirs)
         else:

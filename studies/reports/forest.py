@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from processing.codings.agreement import Bounds, mean, mean_bounds, ratio
+from processing.codings.agreement import Bounds, Score, mean, mean_bounds
 from processing.wording import decimal, interval, percent
 from studies.coding.models import Coding
 from studies.reports.charts import kappa_axis
@@ -32,8 +32,7 @@ def lab_means(group: Group) -> list[LabMean]:
         labs[subject.lab].append(subject)
     for lab, subjects in labs.items():
         kappas = np.array([each.score.kappa for each in subjects if each.score.kappa is not None])
-        table = np.sum([each.table for each in subjects], axis=0)
-        coverage = mean(ratio([table[:2, :2].sum()], table[:2].sum()))
+        coverage = Score.of(np.sum([each.table for each in subjects], axis=0)).coverage
         means.append(LabMean(lab, subjects, mean(kappas), mean_bounds(kappas, group.run.settings.seed), coverage))
     return means
 
