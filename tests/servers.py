@@ -8,7 +8,8 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
+from itertools import cycle
 from urllib.parse import urlsplit
 from uuid import uuid4
 
@@ -16,6 +17,11 @@ import psutil
 import psycopg
 
 from tests.support import ROOT
+
+# A server binds its port seconds after it was chosen. So each test process has a range of its own, below those that
+# the system hands to any program that asks.
+FIRST_PORT = 20_000 + 1_000 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw11").removeprefix("gw"))
+PORTS = cycle(range(FIRST_PORT, FIRST_PORT + 1_000))
 
 
 def wait_for(condition, seconds=90):
@@ -27,8 +33,9 @@ def wait_for(condition, seconds=90):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    for port in PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 class Installation:
@@ -77,7 +84,9 @@ class Installation:
         port = port or free_port()
         process = self.start(*words, "--port", port)
         self.url = f"http://127.0.0.1:{port}"
-        return process, re.search(r"https?://\S+", process.stdout.readline() or process.stderr.read())[0]
+        line = process.stdout.readline()
+        assert line, f"the site ended with {process.wait()}: {process.stderr.read()}"
+        return process, re.search(r"https?://\S+", line)[0]
 
     def query(self, sql):
         """The rows, or none while the database is still being made."""

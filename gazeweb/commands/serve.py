@@ -16,7 +16,7 @@ from gazeweb.cli import PROGRAM
 from gazeweb.commands.database import migrate
 from processing.errors import InputError
 from studies.jobs.crew import Crew
-from studies.jobs.rounds import schedule_forever
+from studies.jobs.rounds import load_chores, schedule_forever
 from studies.labs.first_account import first_account_path
 from studies.reports.drawing import warm_up
 
@@ -37,13 +37,16 @@ def main(words: list[str]) -> None:
     server = listen(options.host if alone else LOOPBACK, options.port)
     with suppress(KeyboardInterrupt):
         if alone:
+            load_pages()
             announce(options.port)
             server.run()
         else:
             with Crew(for_site=True) as crew:
-                Thread(target=server.run, daemon=True).start()
-                Thread(target=schedule_forever, args=[crew.name], daemon=True).start()
+                chores = load_chores()
+                load_pages()
                 announce(options.port)
+                Thread(target=server.run, daemon=True).start()
+                Thread(target=schedule_forever, args=[crew.name, chores], daemon=True).start()
                 while True:
                     crew.tend(seconds=1)
 
@@ -71,10 +74,14 @@ def listen(host: str, port: int) -> Any:
         ) from error
 
 
+def load_pages() -> None:
+    """Before any thread starts: two that import at once can each be handed a module that is only half loaded."""
+    reverse("healthz")
+
+
 def announce(port: int) -> None:
-    reverse("healthz")  # This loads every page's code, so that the first visitor need not wait for it.
-    Thread(target=warm_up, daemon=True).start()
     print(f"gazeweb is running, with its data in {settings.HOME}. Ctrl-C stops it.", file=sys.stderr)
     path, address = first_account_path(), settings.SITE_URL or f"http://{LOOPBACK}:{port}"
     settings.SERVED_AT.write_text(address)
     print("Create the first account at" if path else "Open", address + (path or "/"), flush=True)
+    Thread(target=warm_up, daemon=True).start()

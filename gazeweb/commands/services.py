@@ -15,7 +15,7 @@ from gazeweb.commands.database import is_migrated
 from processing.errors import InputError
 from studies.jobs.crew import Crew
 from studies.jobs.models import Presence, Queue
-from studies.jobs.rounds import SCHEDULER, safely, schedule_forever
+from studies.jobs.rounds import SCHEDULER, load_chores, safely, schedule_forever
 from studies.privacy.leftovers import clear_scratch
 
 ROLES = {"worker": Queue.ANALYSIS, "scheduler": SCHEDULER}
@@ -52,7 +52,7 @@ def scheduler(words: list[str]) -> None:
     argparse.ArgumentParser(f"{PROGRAM} scheduler", description="Erase, tidy up and send mail.").parse_args(words)
     with suppress(KeyboardInterrupt):
         wait_for_site()
-        schedule_forever(uuid4().hex)
+        schedule_forever(uuid4().hex, load_chores())
 
 
 def health(words: list[str]) -> None:

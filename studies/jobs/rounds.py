@@ -29,12 +29,16 @@ def say_present(name: str, role: str, processes: int) -> None:
     Presence.objects.update_or_create(name=name, role=role, defaults=about)
 
 
-def schedule_forever(name: str) -> None:
+def load_chores() -> list[Callable[[], object]]:
+    return [import_string(chore) for chore in settings.CHORES]
+
+
+def schedule_forever(name: str, chores: list[Callable[[], object]]) -> None:
     """A chore looks at what is stored to see what is due, so one that is missed or broken off is made up for."""
     while True:
         safely(say_present, name, SCHEDULER, 1)
-        for chore in settings.CHORES:
-            safely(import_string(chore))
+        for chore in chores:
+            safely(chore)
         for _ in range(CHORES_EVERY_S // PRESENT_EVERY_S):
             time.sleep(PRESENT_EVERY_S)
             safely(say_present, name, SCHEDULER, 1)
