@@ -17,9 +17,9 @@ from processing.video.reader import Video
 
 
 def percent(offsets: Array, sizes: Array) -> str:
-    """The median over frames of the eye points' mean distance, in face sizes."""
+    """The mean over frames and eye points, in face sizes. A median would flatter shapes that are interpolated."""
     shares = np.linalg.norm(offsets[:, EYES], axis=2).mean(axis=1) / sizes
-    return "" if np.isnan(shares).all() else f"{np.nanmedian(shares):.2%}"
+    return "" if np.isnan(shares).all() else f"{np.nanmean(shares):.2%}"
 
 
 def main() -> None:

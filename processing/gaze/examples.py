@@ -12,7 +12,7 @@ from processing.errors import InputError
 from processing.gaze.clips import Clip
 from processing.gaze.features import eye_features, mirrored_eye_features, patch_features
 
-MOST_FRAMES = 100_000  # A larger study is thinned evenly to about this many before every m-th frame is taken.
+MOST_FRAMES = 100_000  # A larger study is thinned evenly to at most this many before every m-th frame is taken.
 FEWEST_OF_A_CODE = 3  # among the frames that are taken
 
 
@@ -54,7 +54,7 @@ def too_little(code: str) -> TooLittleError:
 
 
 def thinning(frames: int) -> int:
-    return max(1, round(frames / MOST_FRAMES))
+    return max(1, -(-frames // MOST_FRAMES))
 
 
 def lesson(clip: Clip, all_codes: Codes, subject: int, strides: Sequence[int], thin: int = 1) -> Lesson:

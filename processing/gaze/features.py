@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 
 from processing.arrays import Array, Image, blur
 from processing.tracking.aam import standardised
-from processing.tracking.landmarks import EYES, mirror_order, rows
+from processing.tracking.landmarks import EYES, MIRROR, rows
 from processing.tracking.patches import HEIGHT, WIDTH
 
 GEOMETRY = EYES + rows(168, 197, 4, 98, 2, 327, 162, 389, 234, 454, 105, 334, 107, 336)
-GEOMETRY_WEIGHT = 1.5
-MIRROR = mirror_order()
+GEOMETRY_WEIGHT, TURN_WEIGHT = 1.5, 2.0
+MOST_TURN = 0.5  # The nose's tip is this far off centre, in distances between the eyes, at a yaw of about 45°.
 
 
 def halving_blur(length: int, sigma: float) -> NDArray[np.float32]:
@@ -30,7 +30,10 @@ SMOOTH_ACROSS, SLOPE_ACROSS = _ACROSS[_COLUMNS].T, np.gradient(_ACROSS, axis=0)[
 CELL_ROWS = blur(HEIGHT, range(10, 28, 4), 1.8)[:, _ROWS]
 CELL_COLUMNS = blur(WIDTH, [*_CELLS, *(WIDTH - 1 - _CELLS)], 1.8)[:, _COLUMNS].T
 DIRECTIONS = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(8) * np.pi / 4], np.float32)
-EDGE_FEATURES = len(DIRECTIONS) * len(CELL_ROWS) * 2 * len(_CELLS) + 2 * len(GEOMETRY)
+HALVES = blur(len(CELL_ROWS), [0.75, 3.25], 1.125)  # of an eye's rows of cells, upper and lower
+HALVES /= np.linalg.norm(HALVES, axis=1, keepdims=True)
+TURN_FEATURES = len(DIRECTIONS) * len(HALVES) * 2 * len(_CELLS)
+EDGE_FEATURES = len(DIRECTIONS) * len(CELL_ROWS) * 2 * len(_CELLS) + 2 * len(GEOMETRY) + TURN_FEATURES
 
 
 def local_contrast(patches: Image) -> Array:
@@ -73,11 +76,16 @@ def edges(patches: Image) -> Array:
 
 
 def eye_features(patches: Image, shapes: Array) -> Array:
-    """The edges in each eye, and the landmarks around them, which tell how the head is turned."""
+    """The edges in each eye, the landmarks around them, and the edges times the head's turn.
+
+    With the last, a linear map can read the same edge differently in a turned head, where one eye is half hidden.
+    """
     points = shapes @ np.array([1, 1j])
     left, right = (points[:, rows(*corners)].mean(axis=1, keepdims=True) for corners in ((33, 133), (263, 362)))
-    geometry = GEOMETRY_WEIGHT * (points[:, GEOMETRY] - (left + right) / 2) / (right - left)
-    return np.hstack([edges(patches), geometry.real, geometry.imag], dtype=np.float32)
+    places, cells = (points - (left + right) / 2) / (right - left), edges(patches)
+    geometry, turn = GEOMETRY_WEIGHT * places[:, GEOMETRY], np.clip(places[:, rows(4)].real, -MOST_TURN, MOST_TURN)
+    halves = (HALVES @ cells.reshape(-1, len(CELL_ROWS), len(_CELLS))).reshape(len(cells), -1)
+    return np.hstack([cells, geometry.real, geometry.imag, TURN_WEIGHT * turn * halves], dtype=np.float32)
 
 
 def mirrored_eye_features(patches: Image, shapes: Array) -> Array:

@@ -22,8 +22,8 @@ from processing.gaze.spectral import SpectralRegression
 from processing.progress import Progress, ignore
 
 RADIAL_STRIDE = 10
-PRINCIPAL_WEIGHT = 0.5
-PENALTY, LEAST_PENALTY = 0.01, 5e-6  # on the radial axes: the fewer the frames, the more it is needed
+PRINCIPAL_WEIGHT = 0.3
+PENALTY, LEAST_PENALTY = 0.003, 1.5e-6  # on the radial axes: the fewer the frames, the more it is needed
 
 
 @dataclass(frozen=True)

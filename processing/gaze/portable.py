@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from processing.errors import InputError
 from processing.gaze.classifier import Classifier, Machine, Subspace
 from processing.gaze.doubt import GRADES
-from processing.gaze.features import EDGE_FEATURES
+from processing.gaze.features import EDGE_FEATURES, TURN_FEATURES
 from processing.gaze.neutral import NeutralFinder
 
 MOST_BYTES = 30_000_000
@@ -35,7 +35,7 @@ class Numbers(BaseModel):
 
 
 class Portable(BaseModel):
-    format: Literal[2] = 2
+    format: Literal[2, 3] = 3  # Format 2 has no rows for the last TURN_FEATURES, and gives them no weight.
     person: Literal["infant", "parent"]
     dyad_count: int = Field(ge=0, le=10**6)
     seen: list[Annotated[str, Field(pattern="^[0-9a-f]{16}$")]]  # the videos that it learnt from, by `mark_of`
@@ -70,7 +70,8 @@ class Portable(BaseModel):
         numbers = self.numbers
         finder = NeutralFinder(*(np.array(getattr(numbers, each.name)) for each in fields(NeutralFinder)))
         machine = Machine(np.array(numbers.vectors), np.array(numbers.weights), numbers.bias, numbers.gamma)
-        return Classifier(Subspace("edges", np.array(numbers.projection, np.float32), finder), machine)
+        projection = np.pad(np.array(numbers.projection, np.float32), [(0, TURN_FEATURES * (self.format == 2)), (0, 0)])
+        return Classifier(Subspace("edges", projection, finder), machine)
 
 
 def check(classifier: Classifier) -> None:

@@ -94,6 +94,7 @@ def _fit(
     points = start[:, 0] + 1j * start[:, 1]
     shape, offsets = np.empty((count, 2)), np.empty(2 * count)
     texture, moved = np.zeros(len(weights), np.float32), np.inf
+    gain, before = 1.0, np.zeros(len(basis))
     for step in range(MAX_STEPS + 1):
         # Bring the points back onto the shape model.
         centre = points.mean()
@@ -122,6 +123,10 @@ def _fit(
 
         # The step that would carry the template to the picture, undone in the picture's frame.
         change = _product(update, texture) / spread + _product(pull, parameters)
+        # The template is a blurred mean, so on a sharp face the steps overshoot. Any way back shows by how much.
+        back = -(change * before).sum() / ((before * before).sum() + 1e-18)
+        gain, before = gain / (1 + max(back, 0.0)), change.copy()
+        change *= gain
         for n in range(count):
             for mode in range(len(basis)):
                 points[n] -= turn * change[mode] * complex(basis[mode, 2 * n], basis[mode, 2 * n + 1])

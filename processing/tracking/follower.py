@@ -1,10 +1,12 @@
 """Follow one person from frame to frame: the AAM first, the networks when it is in doubt."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from processing.arrays import Array, Image
+from processing.tracking.fitting import Fit
 from processing.tracking.landmarks import EYES, LEFT_CORNER, RIGHT_CORNER, face_centres, face_size
 from processing.tracking.networks import Square, settle_mesh
 from processing.tracking.patches import eye_patch
@@ -23,6 +25,8 @@ RESIDUAL_ROOM, RESIDUAL_FLOOR, HOPELESS_RESIDUAL = 2.0, 0.01, 0.4
 AGREEMENT = 0.02  # the mean distance, in face sizes, within which a fit agrees with the network
 DOUBT_EVERY_MS = 100  # It is asked this often while a good fit says that the eyes stay hidden.
 EAGER_MS, EAGER_EVERY_MS, SEARCH_EVERY_MS = 300, 60, 190  # The detector seeks a lost face often at first, then less.
+# A face that moves evenly is fitted after this long, and no point may have swerved further than this, in face sizes.
+LEAP_MS, MOST_SWERVE = 70, 0.03
 PORTRAIT_PIXELS = 72
 
 
@@ -33,6 +37,9 @@ class Observation:
     pose: Array
     patch: Image
     from_network: bool  # the fit failed, so the shape is the network's
+
+
+Step = tuple[int, Observation | None]  # a frame's time, and the person's face if it is there
 
 
 class Follower:
@@ -47,23 +54,60 @@ class Follower:
         self.seen_ms, self.searched_ms = 0, -SEARCH_EVERY_MS
         self.portrait = b""  # from the frame in which the head was least turned, roughly
         self._portrait_turn = np.inf
+        self._even = False  # whether the face is where its speed would have taken it
+        self._speed = np.zeros(2)  # of each point, in pixels a millisecond
 
-    def step(self, frame: Frame) -> Observation | None:
-        """The person's face in the next frame, if it is there."""
-        self.last = self._follow(frame, self.last) if self.last else None
+    def follow(self, frames: Iterable[Frame]) -> Iterator[Step]:
+        waiting: list[Frame] = []
+        for frame in frames:
+            waiting.append(frame)
+            if not self._even or frame.time_ms - self.seen_ms >= LEAP_MS:
+                yield from self._leap(waiting) or map(self._step, waiting)
+                waiting = []
+        yield from map(self._step, waiting)
+
+    def _leap(self, frames: list[Frame]) -> list[Step] | None:
+        """Fit the last frame alone, and lay the others' shapes on the way to it. None if the way was not clear."""
+        if not self.last or len(frames) == 1:
+            return None
+        start, (*between, end) = self.last.shape, frames
+        window, fit = self._fit(end, self._ahead(end, start))
+        if fit.residual > self.limit or gap(self._ahead(end, start), fit.shape) > MOST_SWERVE:
+            return None
+        steps: list[Step] = []
+        for frame in between:
+            shape = start + (fit.shape - start) * ((frame.time_ms - self.seen_ms) / (end.time_ms - self.seen_ms))
+            seen = self._observe(Window(frame.grey, shape), shape, from_network=False)
+            if seen.state != State.USABLE:
+                return None
+            steps.append((frame.time_ms, seen))
+        return [*steps, self._step(end, (window, fit))]
+
+    def _step(self, frame: Frame, fitted: tuple[Window, Fit] | None = None) -> Step:
+        before = self.last
+        self.last = before and self._check(frame, before, *(fitted or self._fit(frame, before.shape)))
         if self.last is None and (face := self._find(frame)):
             self.last = self._restart(frame, face)
+        self._even = False
         if self.last:
-            self.seen_ms, self.last_shape = frame.time_ms, self.last.shape
             if self.last.state == State.USABLE and turn(self.last.pose) < self._portrait_turn - 0.15:
                 self._portrait_turn = turn(self.last.pose).item()
                 self.portrait = thumbnail(frame, square_around(self.last.shape), PORTRAIT_PIXELS)
-        return self.last
+            if before and self.last.state == State.USABLE and not self.last.from_network:
+                self._even = bool(fitted) or gap(self._ahead(frame, before.shape), self.last.shape) <= MOST_SWERVE / 3
+                self._speed = (self.last.shape - before.shape) / (frame.time_ms - self.seen_ms)
+            self.seen_ms, self.last_shape = frame.time_ms, self.last.shape
+        return frame.time_ms, self.last
 
-    def _follow(self, frame: Frame, last: Observation) -> Observation | None:
+    def _ahead(self, frame: Frame, last_shape: Array) -> Array:
+        return last_shape + self._speed * (frame.time_ms - self.seen_ms)
+
+    def _fit(self, frame: Frame, start: Array) -> tuple[Window, Fit]:
+        window = Window(frame.grey, start)
+        return window, self.model.fit(window, start, self.base_limit)
+
+    def _check(self, frame: Frame, last: Observation, window: Window, fit: Fit) -> Observation | None:
         assert self.confirmed
-        window = Window(frame.grey, last.shape)
-        fit = self.model.fit(window, last.shape)
         if fit.residual <= self.limit and self.search.allows(*face_centres(fit.shape)):
             seen = self._observe(window, fit.shape, from_network=False)
             still_covered = seen.state == last.state == State.COVERED
@@ -95,7 +139,7 @@ class Follower:
         """A fit costs little, and notices at once when a hand is taken from the face."""
         if self.last_shape is None:
             return []
-        fit = self.model.fit(Window(frame.grey, self.last_shape), self.last_shape)
+        _, fit = self._fit(frame, self.last_shape)
         return self.search.faces(frame, [], [square_around(fit.shape)]) if fit.residual <= 2 * self.limit else []
 
     def _is_theirs(self, face: Sighting) -> bool:
@@ -105,7 +149,7 @@ class Follower:
     def _restart(self, frame: Frame, face: Sighting) -> Observation:
         """Start the fit again from the network's points, and keep it if it stays with them."""
         self.confirmed = face
-        fit = self.model.fit(face.window, face.mesh.shape)
+        fit = self.model.fit(face.window, face.mesh.shape, HOPELESS_RESIDUAL)
         gaps = np.linalg.norm(fit.shape - face.mesh.shape, axis=1) / face_size(face.mesh.shape)
         agrees = gaps.mean() <= 1.5 * AGREEMENT and gaps[EYES].mean() <= AGREEMENT
         if not agrees or fit.residual > HOPELESS_RESIDUAL:
@@ -133,6 +177,11 @@ def square_around(shape: Array) -> Square:
     # A shape ends at the brows, and the network's square takes in the forehead.
     x, y = face_centres(shape) + 0.08 * size * np.array([np.sin(roll), -np.cos(roll)])
     return Square(float(x), float(y), size, roll)
+
+
+def gap(one: Array, other: Array) -> float:
+    """The widest gap between two shapes' points, across or down, in face sizes."""
+    return float(np.abs(one - other).max()) / face_size(one)
 
 
 def moved_to(face: Sighting, box: Square) -> Sighting:

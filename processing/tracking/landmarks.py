@@ -47,6 +47,9 @@ def mirror_order() -> list[int]:
     return rows(*(partners.get(point, point) for point in MESH_POINTS))
 
 
+MIRROR = mirror_order()
+
+
 def drawing_lines() -> list[list[int]]:
     """The rows of a shape to join when it is drawn."""
     return [rows(*line, *line[: name in CLOSED_OUTLINES]) for name, line in OUTLINES.items()]

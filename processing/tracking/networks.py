@@ -2,7 +2,7 @@
 
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import cv2
@@ -10,12 +10,12 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 from processing.arrays import Array, Image
-from processing.tracking.landmarks import MESH_POINTS, rows
+from processing.tracking.landmarks import MESH_POINTS, MIRROR, rows
 from processing.tracking.weights import DETECTOR, IRIS, MESH, read_weights
 
 SIDE = 192  # The detector and the mesh take a square of this many pixels.
 GRID = 48  # The detector has one anchor in each cell of this grid.
-MESH_MARGIN = 1.5
+MESH_MARGIN, MOST_ASKEW = 1.5, 0.05  # in face sizes, and in radians
 IRIS_SIDE, IRIS_MARGIN = 64, 2.3
 
 
@@ -105,11 +105,15 @@ def detect_faces(rgb: Image, within: Square) -> list[Square]:
     return faces
 
 
-def fit_mesh(rgb: Image, face: Square) -> Mesh:
+def fit_mesh(rgb: Image, face: Square, *, mirrored: bool = False) -> Mesh:
     """The mesh network's answer for a face that is roughly in this square."""
     view = face.scaled(MESH_MARGIN)
-    flat, presence = network(MESH)(view.crop(rgb, SIDE) * np.float32(1 / 255))
+    crop = view.crop(rgb, SIDE)
+    flat, presence = network(MESH)((cv2.flip(crop, 1) if mirrored else crop) * np.float32(1 / 255))
     points = flat.reshape(-1, 3).astype(float)
+    if mirrored:
+        points[MESH_POINTS] = points[MESH_POINTS][MIRROR]
+        points[:, 0] = SIDE - points[:, 0]
     to_picture = view.to_picture(SIDE)
     low, high = points[:, :2].min(axis=0), points[:, :2].max(axis=0)
     x, y = to_picture @ [*((low + high) / 2 - 0.5), 1]
@@ -122,11 +126,15 @@ def fit_mesh(rgb: Image, face: Square) -> Mesh:
 
 
 def settle_mesh(rgb: Image, face: Square) -> Mesh:
-    """Like `fit_mesh`, but asks again if the face was off centre, where the network is less exact."""
+    """Like `fit_mesh`, but asks again if the face was off centre or askew, where the network is less exact."""
     mesh = fit_mesh(rgb, face)
-    if mesh.presence > -5 and (mesh.box.distance(face) > 0.06 or abs(np.log(mesh.box.side / face.side)) > 0.1):
-        return fit_mesh(rgb, mesh.box)
-    return mesh
+    askew = abs(np.log(mesh.box.side / face.side)) > 0.1 or abs(mesh.box.roll - face.roll) > MOST_ASKEW
+    return fit_mesh(rgb, mesh.box) if mesh.presence > -5 and (askew or mesh.box.distance(face) > 0.06) else mesh
+
+
+def both_ways(rgb: Image, mesh: Mesh) -> Mesh:
+    """The mean of a mesh and that of the mirror image. The network's errors in the two partly cancel."""
+    return replace(mesh, points=(mesh.points + fit_mesh(rgb, mesh.box, mirrored=True).points) / 2)
 
 
 def fit_irises(rgb: Image, shape: Array) -> Array:

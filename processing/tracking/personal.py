@@ -46,12 +46,18 @@ class PersonalModel:
             )
             for size, shape, texture in LEVELS
         ]
-        residuals = [fit_coarse_to_fine(fitters, *example).residual for example in zip(windows, shapes, strict=True)]
+        residuals = [
+            fit_coarse_to_fine(fitters[-1:], *example).residual for example in zip(windows, shapes, strict=True)
+        ]
         head = HeadModel(np.array([face.mesh.points for face in keys]))
         return cls(fitters, eyes, head, float(np.median(residuals)))
 
-    def fit(self, window: Window, start: Array) -> Fit:
-        return fit_coarse_to_fine(self.fitters, window, start)
+    def fit(self, window: Window, start: Array, enough: float) -> Fit:
+        """The coarse fit reaches further but can go astray, so it is tried only if the fine one is not `enough`."""
+        near = fit_coarse_to_fine(self.fitters[-1:], window, start)
+        if near.residual <= enough:
+            return near
+        return min(near, fit_coarse_to_fine(self.fitters, window, start), key=lambda fit: fit.residual)
 
 
 def keep(faces: list[Sighting], good: list[bool]) -> list[Sighting]:

@@ -7,14 +7,14 @@ import numpy as np
 
 from processing.errors import InputError
 from processing.progress import Progress
-from processing.tracking.networks import Square
+from processing.tracking.networks import Square, both_ways
 from processing.tracking.people import Person, Sighting, sort_into_people
 from processing.tracking.search import FaceSearch
 from processing.tracking.target import Candidate, Pointer, Region, WhichFaceError
 from processing.video.reader import Frame, Video
 
 LENGTHS_S, KEY_FRAMES = (56, 90, 900), (80, 128, 240)  # Videos of these lengths get so many key frames.
-TILE_EVERY = 25  # key frames
+LOOK_AROUND_EVERY, TILE_EVERY = 4, 24  # key frames
 CONFIDENT = 8.0  # the mesh's presence logit; patterns that merely resemble a face stay below it
 
 
@@ -40,16 +40,24 @@ def key_frame_faces(
     video: Video, search: FaceSearch, pointed: Sighting | None, on_progress: Progress
 ) -> list[list[Sighting]]:
     count = int(np.interp(video.duration_ms / 1000, LENGTHS_S, KEY_FRAMES))
-    frames = []
+    frames: list[list[Sighting]] = []
     expected = [pointed.mesh.box] if pointed else []
     for number, frame in enumerate(video.spread(count)):
-        views = [search.whole, *(search.tiles if number % TILE_EVERY == 0 else [])]
-        frames.append(search.faces(frame, views, expected))
-        seen = [face.mesh.box for face in frames[-1] if face.mesh.presence > CONFIDENT]
+        # While everyone stays put, the detector is needed only now and then, for newcomers.
+        settled = number % LOOK_AROUND_EVERY and len(confident(frames[-1])) == len(frames[-1]) == len(expected) > 0
+        faces = search.faces(frame, [], expected) if settled else []
+        if not settled or len(confident(faces)) < len(expected):
+            faces = search.faces(frame, [search.whole, *(search.tiles if number % TILE_EVERY == 0 else [])], expected)
+        frames.append([Sighting.of(frame, both_ways(frame.rgb, face.mesh)) for face in faces])
+        seen = confident(faces)
         # Look again where faces last were, and forget all but the last few places.
         expected = [*seen, *(old for old in expected if all(old.distance(new) > 1.5 for new in seen))][:3]
         on_progress(frame.time_ms / video.duration_ms)
     return frames
+
+
+def confident(faces: list[Sighting]) -> list[Square]:
+    return [face.mesh.box for face in faces if face.mesh.presence > CONFIDENT]
 
 
 def pointed_face(video: Video, search: FaceSearch, pointer: Pointer) -> Sighting:
@@ -72,7 +80,7 @@ def owner(face: Sighting, people: list[Person]) -> Person:
 
 
 def is_real(person: Person) -> bool:
-    return sum(face.mesh.presence > CONFIDENT for face in person.sightings) >= min(3, len(person.sightings))
+    return len(confident(person.sightings)) >= min(3, len(person.sightings))
 
 
 def longest_present(video: Video, people: list[Person], key_frames: int) -> Person | None:

@@ -45,7 +45,8 @@ def track_video(
     search = FaceSearch(video, region or Region())
     found = survey(video, search, pointer, stage(on_progress, 0, SURVEY_SHARE))
     follower = Follower(found.person, found.others, search) if found.person else None
-    steps = ((frame.time_ms, (follower.step(frame) if follower else None) or NOBODY) for frame in video.frames())
+    seen = follower.follow(video.frames()) if follower else ((frame.time_ms, None) for frame in video.frames())
+    steps = ((time_ms, face or NOBODY) for time_ms, face in seen)
 
     columns: dict[str, list[NDArray[Any]]] = defaultdict(list)
     with TrackWriter(out, "w") as writer:

@@ -21,6 +21,7 @@ from numpy.typing import ArrayLike, NDArray
 from processing.arrays import Image
 from processing.errors import InputError
 from processing.video.fields import deinterlaced
+from processing.video.spreading import early_in_groups, starts_of_groups
 from processing.wording import clock
 
 # Real containers only: a playlist or a concatenation script can name other files.
@@ -29,6 +30,7 @@ MAX_PIXELS = 8192 * 4320
 MAX_HOURS = 6
 LUMA_FIRST = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "yuv411p", "nv12", "gray"}
 ENOUGH_KEY_FRAMES = 120
+EXACT_GROUPS = ("mov,mp4,m4a,3gp,3g2,mj2", "matroska,webm")  # In these, every packet has its frame's time.
 SEEK_AHEAD_MS = 5000
 RESTART_MS = 2000  # Timestamps that fall back by more than this belong to another clip, joined to the first.
 MISSING_MS = 1000
@@ -144,19 +146,20 @@ class Video:
 
     def _measure(self, stated_ms: int) -> None:
         """Headers may be missing or wrong, so the length comes from the packets."""
-        stamps, self._key_count, read_s, damaged = [], 0, 0.0, False
+        stamps, keys, read_s, damaged = [], [], 0.0, False
         with self._open() as (container, stream):
             for packet in packets(container):
                 stamp, damaged = packet.pts or packet.dts or 0, packet.is_corrupt
                 read_s = max(read_s, float((stamp + (packet.duration or 0)) * (packet.time_base or 0)))
                 if packet.stream_index == stream.index:
                     stamps.append(stamp)
-                    self._key_count += packet.is_keyframe
+                    keys.append(packet.is_keyframe)
             read_ms = 1000 * read_s - min(0, container.start_time or 0) / 1000
             # FFmpeg drops the duration of a WMV whose size is not as stated.
             damaged |= container.format.name == "asf" and not container.duration
             damaged |= all(self.path.stat().st_size % block for block in BLOCK_BYTES.get(container.format.name, [1]))
         times_ms = (np.array(stamps or [self._first_pts]) - self._first_pts) * float(self._tick_ms)
+        self._keys_ms = times_ms[np.flatnonzero(keys)]
         parts = np.split(times_ms, np.flatnonzero(np.diff(times_ms) < -RESTART_MS) + 1)
         self.packet_count, self._restarts = len(stamps), len(parts) > 1
         self.duration_ms = round(max(0, parts[0].max()) + sum(map(np.ptp, parts[1:]))) + len(parts) * self._nominal_ms
@@ -185,20 +188,22 @@ class Video:
             yield from self._pictures(decode(stream, packets(container, stream)))
 
     def spread(self, count: int) -> Iterator[Frame]:
-        """Up to about `count` frames, evenly spread, with as little decoding as that allows."""
-        step_ms = self.duration_ms / count
+        """Up to `count` frames, spread about evenly, with as little decoding as that allows."""
+        due_ms, keys = np.arange(count) * self.duration_ms / count, len(self._keys_ms)
         with self._open() as (container, stream):
             wanted = packets(container, stream)
-            if self._key_count >= ENOUGH_KEY_FRAMES and not self._restarts:
+            if keys >= ENOUGH_KEY_FRAMES and not self._restarts:
                 stream.codec_context.skip_frame = "NONKEY"
-                keys = (packet for packet in wanted if packet.is_keyframe)
-                wanted = (key for n, key in enumerate(keys) if n % max(1, self._key_count // count) == 0)
+                wanted = starts_of_groups(wanted, np.arange(keys) % max(1, keys // count) == 0)
             elif self.packet_count > 6 * count and not self._restarts:
                 stream.codec_context.skip_frame = "NONREF"
-            due_ms = 0.0
+                if keys > 1 and container.format.name in EXACT_GROUPS and (np.diff(self._keys_ms) > 0).all():
+                    due_ms, needed = early_in_groups(due_ms, self._keys_ms, self.packet_count / self.duration_ms)
+                    wanted = starts_of_groups(wanted, needed)
+            passed = 0
             for frame in self._pictures(decode(stream, wanted)):
-                if frame.time_ms >= due_ms:
-                    due_ms = (frame.time_ms // step_ms + 1) * step_ms
+                if passed < count and frame.time_ms >= due_ms[passed]:
+                    passed = int(np.searchsorted(due_ms, frame.time_ms, side="right"))
                     yield frame
 
     def frame_at(self, time_ms: int) -> Frame:

@@ -4,6 +4,7 @@ import pytest
 
 from processing.tracking.aam import AppearanceModel, align
 from processing.tracking.landmarks import face_size
+from processing.tracking.networks import fit_mesh
 from processing.tracking.patches import eye_patch
 from processing.tracking.personal import PersonalModel
 from processing.tracking.search import FaceSearch
@@ -46,11 +47,21 @@ def test_fitting_finds_the_face_again_from_a_wrong_start(person, face):
     model = PersonalModel.build(person)
     picture, truth = moved(face, degrees=5, scale=1.05, shift=(6, -5))
 
-    fit = model.fit(Window(picture, face[1]), face[1])
+    fit = model.fit(Window(picture, face[1]), face[1], enough=0.05)
 
     assert np.linalg.norm(face[1] - truth, axis=1).mean() > 8
     assert np.linalg.norm(fit.shape - truth, axis=1).mean() < 0.005 * face_size(truth)
-    assert fit.residual < 0.05 < model.fit(Window(picture[::-1], truth), truth).residual
+    assert fit.residual < 0.05 < model.fit(Window(picture[::-1], truth), truth, enough=0.05).residual
+
+
+def test_the_mesh_of_the_mirror_image_is_turned_back_point_for_point(films):
+    frame = Video(films[0].video).frame_at(0)
+    [seen] = (search := FaceSearch(frame.video, Region())).faces(frame, [search.whole])
+
+    mirrored = fit_mesh(frame.rgb, seen.mesh.box, mirrored=True)
+
+    assert 0 < np.abs(mirrored.points - seen.mesh.points).max() < 0.06 * seen.mesh.box.side
+    assert mirrored.box.roll == pytest.approx(seen.mesh.box.roll, abs=0.05)
 
 
 def test_the_eye_patch_does_not_depend_on_place_tilt_or_size(face):

@@ -53,6 +53,19 @@ def test_covered_eyes_and_turned_heads_are_unusable_and_told_apart(films):
             assert track.usable[~covered & (yaws < 30)].mean() > 0.95
 
 
+def test_a_jerk_or_a_hand_between_two_fits_is_found_in_its_very_frame(tmp_path):
+    """Each lasts one frame or begins in one, and they fall on every step of the frames that are skipped."""
+    xs = 200 + np.arange(150) + 14 * np.searchsorted([20, 41, 62], np.arange(150), side="right")
+    hidden = [90, 111, 132]
+    heads = [Portrait(0).draw(Pose(0, 0, covered=covered)) for covered in (False, True)]
+    write_film(tmp_path / "v.mp4", (place(room(0), heads[n in hidden], x, 180, 0.8) for n, x in enumerate(xs)))
+
+    usable, found, _ = follow(tmp_path / "v.mp4")
+
+    assert np.flatnonzero(~usable).tolist() == hidden
+    assert np.ptp((found - xs)[usable]) < 2.5
+
+
 def test_a_larger_face_that_comes_while_the_person_is_gone_is_not_followed(tmp_path):
     video = stage(tmp_path, 150, lambda n: None if 60 <= n < 100 else LEFT, lambda n: RIGHT if 65 <= n < 95 else None)
 

@@ -44,7 +44,28 @@ def test_a_spread_covers_the_whole_video(tmp_path, key_every):
     times_ms = [frame.time_ms for frame in video.spread(20)]
 
     assert len(times_ms) == 20
-    assert np.diff([0, *times_ms, 24000]).max() < 1500
+    assert np.diff([0, *times_ms, 24000]).max() < 2 * 24000 / 20
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "options"),
+    [
+        ("v.mp4", "libx264", {"g": "90"}),
+        ("v.mkv", "libx264", {"x264-params": "keyint=70:open-gop=1:scenecut=0"}),
+        ("v.mp4", "libx265", {"x265-params": "keyint=70:log-level=none"}),
+        ("v.webm", "libvpx-vp9", {"g": "90", "deadline": "realtime"}),
+    ],
+)
+def test_a_spread_that_skips_the_ends_of_groups_gives_the_very_frames(tmp_path, name, codec, options):
+    stamps = np.cumsum([0, *np.random.default_rng(0).choice([33, 34, 67], 799)]).tolist()
+    video = clip(tmp_path / name, stamps, codec=codec, options=options)
+    pictures = {frame.time_ms: frame.grey for frame in video.frames()}
+
+    spread = list(video.spread(24))
+
+    assert len(spread) >= 20
+    assert np.diff([0, *(frame.time_ms for frame in spread), stamps[-1]]).max() < 2.5 * stamps[-1] / 24
+    assert all(np.array_equal(frame.grey, pictures[frame.time_ms]) for frame in spread)
 
 
 def test_a_script_that_names_another_file_is_not_a_video(tmp_path):
