@@ -51,6 +51,7 @@ def main() -> None:
         sys.exit(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+    gc.freeze()  # Or Python would take numba's many objects apart one by one as it leaves.
 
 
 def dispatch(words: list[str]) -> None:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from studies.analysis import confidence, exchange, reviewing, track_data, views
+from studies.analysis import confidence, model_views, reviewing, track_data, views
 from studies.analysis.angles import views as angles
 
 urlpatterns = [
@@ -10,10 +10,10 @@ urlpatterns = [
     path("runs/<int:run_id>/cancel/", views.cancel_run, name="cancel_run"),
     path("entries/<int:entry_id>/review/", reviewing.review, name="review"),
     path("entries/<int:entry_id>/confidence.csv", confidence.confidence_table, name="confidence"),
-    path("studies/<int:study_id>/models/import/", exchange.take_in, name="import_model"),
-    path("models/<int:model_id>.json", exchange.export, name="export_model"),
-    path("models/<int:model_id>/use/", exchange.choose, name="choose_model"),
-    path("models/<int:model_id>/try/", exchange.try_out, name="try_model"),
+    path("studies/<int:study_id>/models/import/", model_views.take_in, name="import_model"),
+    path("models/<int:model_id>.json", model_views.export, name="export_model"),
+    path("models/<int:model_id>/use/", model_views.choose, name="choose_model"),
+    path("models/<int:model_id>/try/", model_views.try_out, name="try_model"),
     path("recordings/<int:recording_id>/track/", views.track_recording, name="track_recording"),
     path("recordings/<int:recording_id>/edit/", views.edit_recording, name="edit_recording"),
     path("recordings/<int:recording_id>/split/", views.split_recording, name="split_recording"),

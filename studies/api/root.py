@@ -10,7 +10,7 @@ from ninja.throttling import AuthRateThrottle
 from processing import __version__
 from processing.errors import InputError
 from processing.wording import sentence
-from studies.api import codings, reports, runs, studies, videos
+from studies.api import codings, gaze_models, reports, runs, studies, videos
 
 CALLS_A_MINUTE = 1200
 
@@ -24,13 +24,13 @@ class Token(HttpBearer):
 api = NinjaAPI(
     title="gazeweb",
     version=__version__,
-    description="Studies, dyads, upload, codings, runs, results and reports.",
+    description="Studies, dyads, upload, codings, runs, results, models and reports.",
     urls_namespace="api",
     docs_url=None,
     auth=Token(),
     throttle=AuthRateThrottle(f"{CALLS_A_MINUTE}/m"),
 )
-for module in (studies, videos, codings, runs, reports):
+for module in (studies, videos, codings, runs, gaze_models, reports):
     api.add_router("", module.router)
 
 

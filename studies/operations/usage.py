@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from datetime import datetime
+from typing import Any
 
 from django.core.cache import cache
 from django.db.models.functions import Coalesce
@@ -25,17 +26,16 @@ def count_storage() -> None:
     if cache.get(f"{KEY}-rests"):
         return
     started = time.monotonic()
-    keepers = {
-        "dyads": Dyad.objects.values_list("pk", "lab"),
-        "calibration": CalibrationSet.objects.values_list("pk", "lab"),
-        "studies": Study.objects.values_list("pk", "owner"),
-        "runs": Run.objects.values_list("pk", Coalesce("study__owner", "calibration__lab")),
-        "reports": Report.objects.values_list("pk", Coalesce("study__owner", "run__calibration__lab")),
+    keepers: dict[Any, Any] = {
+        Dyad: "lab",
+        CalibrationSet: "lab",
+        Study: "owner",
+        Run: Coalesce("study__owner", "calibration__lab"),
+        Report: Coalesce("study__owner", "run__calibration__lab"),
     }
-    labs = {(kind, str(pk)): lab for kind, rows in keepers.items() for pk, lab in rows}
+    labs = {kind(pk=pk).prefix: lab for kind, of in keepers.items() for pk, lab in kind.objects.values_list("pk", of)}
     totals = Counter[int | None]()
     for name, size in stored_sizes():
-        kind, _, rest = name.partition("/")
-        totals[labs.get((kind, rest.partition("/")[0]))] += size
+        totals[labs.get("/".join(name.split("/")[:2]))] += size
     cache.set(KEY, (timezone.now(), dict(totals)), timeout=None)
     cache.set(f"{KEY}-rests", True, int(REST * (time.monotonic() - started)))

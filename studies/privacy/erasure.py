@@ -125,7 +125,7 @@ def remove_reports(reports: QuerySet[Report]) -> None:
 def remove_models(models: QuerySet[Model], runs: list[Run]) -> None:
     remove(models)
     for run in runs:  # A worker that was killed may have stored one that no row names.
-        remove_folder(f"runs/{run.pk}", keep=set(run.models.values_list("file", flat=True)))
+        remove_folder(run.prefix, keep=set(run.models.values_list("file", flat=True)))
 
 
 def finish(participant: Participant, jobs: JobQuerySet) -> None:

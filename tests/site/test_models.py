@@ -10,7 +10,7 @@ from studies.catalog.models import Study
 from studies.coding.models import save_coding
 from studies.jobs.attempt import work_off
 from studies.reports.results import Results
-from tests.site.builders import FLIPPED, add_visit, analyse, code, files_of, partner, trail
+from tests.site.builders import FLIPPED, add_visit, analyse, code, files_of, partner, script_of, trail
 from tests.support import rows_of
 
 
@@ -116,3 +116,23 @@ def test_a_model_goes_to_another_study_and_is_never_scored_on_a_video_that_it_le
     assert "The infant model of Run 1" in trail("North", "download")[0][2]
     coded_study.visits.get(dyad__pseudonym="d2").dyad.record_consent("withdrawn", None)
     assert not Model.objects.usable().exists()
+
+
+def test_a_script_takes_a_model_to_another_study_tries_it_and_puts_it_to_use(user, coded_study, films):
+    script, run = script_of(user), analyse(coded_study)
+    other = Study.found("Elsewhere", coded_study.owner)
+    models = f"/api/v1/studies/{other.pk}/models"
+    [made] = script.get(f"/api/v1/studies/{coded_study.pk}/models").json()["items"]
+    exported = script.get(f"/api/v1/models/{made['id']}/file").getvalue()
+
+    refused, brought = (script.post(models, {"file": SimpleUploadedFile("m.json", data)}) for data in (b"{}", exported))
+    model = f"/api/v1/models/{brought.json()['id']}"
+
+    assert (made["run_id"], refused.status_code, brought.status_code) == (run.pk, 400, 201)
+    assert (script.post(f"{model}/try").json(), script.get(f"{models}/current").json()) == (None, [])
+    add_visit(other, "fresh", films[3])
+    tried = script.post(f"{model}/try").json()
+    work_off("analysis", "tests")
+    [scored] = script.get(f"/api/v1/runs/{tried['id']}/results").json()["subjects"]
+    assert (scored["dyad"], scored["kappa"] > 0.5) == ("fresh", True)
+    assert [script.post(f"{model}/use").json()] == script.get(f"{models}/current").json() == [brought.json()]

@@ -133,9 +133,10 @@ TABLE = [
     *rows("post", "set_rules", DESIGNERS),
     *rows("get", "report_file api:get_kept_report api:get_report_file", WHOLE_REPORT),
     *rows("get", "report_file", WHOLE_REPORT, report_id="angle_report_id", document="report.pdf"),
-    *rows("post", "import_model", DESIGNERS),
-    *rows("post", "choose_model try_model", DESIGNERS),
-    *rows("get", "export_model", DESIGNERS),
+    *rows("post", "import_model api:import_model", DESIGNERS),
+    *rows("post", "choose_model try_model api:choose_model api:try_model", DESIGNERS),
+    *rows("get", "export_model api:export_model", DESIGNERS),
+    *rows("get", "api:list_models api:list_current_models", STUDY_READERS),
     *rows("get", "confidence", NUMBERS),
     *rows("post", "assign_study qualify", STUDY_EDITORS),
     *rows("get", "archive", STUDY_EDITORS),
@@ -337,6 +338,8 @@ def attempt(client, row, values):
     url = reverse(row.name, kwargs={key: given[key] for key in ADDRESSES[row.name][1]})
     field, more = WITH_FILE.get(row.name, (None, None))
     send = {"data": {field: csv_file("0,9,at")} | more} if field else row.send
+    if row.name == "api:import_model":
+        send = {"data": {"file": Model.objects.get(pk=values["model_id"]).file.open()}}
     with transaction.atomic():
         answer = getattr(client, row.method)(url, **send)
         content = answer.getvalue()

@@ -116,6 +116,10 @@ class Run(Binnable):
         return self.job.owner
 
     @property
+    def prefix(self) -> str:
+        return f"runs/{self.pk}"
+
+    @property
     def error(self) -> str:
         return self.job.error
 

@@ -58,7 +58,7 @@ def estimate_from_others(run: Run, entries: list[AngleEntry], attempt: Attempt) 
             entry.estimates |= for_test_rows(entry.subject.shots, wanted)
             entry.left_out = "" if run.angle_settings.main in entry.estimates else NO_OTHERS
     model = pool.model() if any("uncalibrated" in entry.estimates for entry in entries) else None
-    return store_written(model.save, f"runs/{run.pk}", "model.npz") if model else ""
+    return store_written(model.save, run.prefix, "model.npz") if model else ""
 
 
 def keep_worst(entries: list[AngleEntry], method: str) -> None:

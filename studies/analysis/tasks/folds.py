@@ -53,7 +53,7 @@ def store_model(run: Run, classifier: Classifier, teachers: list[Entry]) -> str:
         dyad_count=len({entry.visit.dyad_id for entry in teachers}),
         seen=sorted({mark_of(track_of(entry).recording.sha256) for entry in teachers}),
     )
-    return store_written(lambda file: file.write(portable.model_dump_json().encode()), f"runs/{run.pk}", "model.json")
+    return store_written(lambda file: file.write(portable.model_dump_json().encode()), run.prefix, "model.json")
 
 
 def trial(

@@ -66,6 +66,10 @@ class Study(Binnable):
         return self.owner
 
     @property
+    def prefix(self) -> str:
+        return f"studies/{self.pk}"
+
+    @property
     def description(self) -> str:
         return f"The study “{self}”"
 
