@@ -160,25 +160,30 @@ def read_row(
 
     return ManifestRow(
         source=row,
-        lab=row.required("lab"),
-        dyad=row.required("dyad"),
-        visit=re.sub(r"[.,]0$", "", row["visit"]) or "1",
+        lab=spaced(row.required("lab")),
+        dyad=spaced(row.required("dyad")),
+        visit=re.sub(r"[.,]0$", "", spaced(row["visit"])) or "1",
         person=choice(row, "person", PEOPLE) or PEOPLE[0],
         video=file("video"),
         coding=file("coding") if row["coding"] else None,
-        coder=row["coder"],
+        coder=spaced(row["coder"]),
         role=choice(row, "role", ROLES),
         region=region,
         neutral_ms=time("neutral_ms"),
         consent=consent,
-        camera=row["camera"],
+        camera=spaced(row["camera"]),
         offset=BY_SOUND if row["offset"].casefold() == BY_SOUND else time("offset"),
         age_days=age(row) if row["age_days"] else None,
         episodes=episodes,
-        groups={name: row[column] for column, name in groups.items() if row[column]},
+        groups={name: spaced(row[column]) for column, name in groups.items() if row[column]},
         saved_choices=row["choices"],
         reading=reading,
     )
+
+
+def spaced(name: str) -> str:
+    """A no-break space, as in text pasted from a web page, looks the same and must not make another name."""
+    return re.sub(r"\s", " ", name)
 
 
 def age(row: Row) -> int:

@@ -241,6 +241,8 @@ REFUSED = [
     (boris(EVENTS, media_creation_date_as_offset=True), "its times are dates"),
     ("Offset: 40, Movie: x\n0,0,away,x\n9,0,end,x", "whose sign is not known"),
     ("0,0,away,x\n900,0,end,x\n100,500,codingactive,x", "reading the duration as the end"),
+    ("gaze\t\t\t900\tat\ngaze\t\t900\t1500\taway\ngaze\t\t1500\t1900\tat", "row 1: the onset is empty"),
+    ("gaze\t\t100\t\tat\ngaze\t\t900\t1500\taway\ngaze\t\t1500\t1900\tat", "row 1: the offset is empty"),
     (BOMB, "not an ELAN document"),
     ("<ANNOTATION_DOCUMENT>" + "<a>" * 200, "nested too deeply"),
     ('{"a":' * 10**5, "not a BORIS project"),

@@ -22,6 +22,15 @@ def test_optional_columns_have_defaults(read):
     assert (row.lab, row.visit, row.person, row.coding, row.neutral_ms) == ("Zürich", "1", "infant", None, None)
 
 
+def test_a_no_break_space_makes_no_other_lab_or_dyad(read):
+    rows = read("dyad,lab,video,coding\nd 1,North Lab,a.mp4,a.csv\nd\xa01,North\u202fLab,a.mp4,a2.csv\n")
+
+    assert [(row.lab, row.dyad, row.role) for row in rows] == [
+        ("North Lab", "d 1", "primary"),
+        ("North Lab", "d 1", "reliability"),
+    ]
+
+
 def test_a_second_coding_is_for_reliability_and_shares_its_video_s_settings(read):
     rows = read('dyad,lab,video,coding,region,neutral_ms\nd1,L,a.mp4,a.csv,"0,0,.5,1",0\nD1,L,a.mp4,a2.csv,,\n')
 

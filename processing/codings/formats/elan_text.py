@@ -91,14 +91,11 @@ def by_row(sheet: Sheet) -> Found | None:
     (onset, offset, value), count = Counter(found for _, found in fitting).most_common(1)[0]
     if 2 * count < sum(number >= fitting[0][0] for number, _ in sheet.head):
         return None
-    above = [
-        (number, cells)
-        for number, cells in sheet.head
-        if number < fitting[0][0] and all(cells[onset : offset + 1]) and cells[offset:]
-    ]
-    if any(not cells[onset][0].isdigit() and not cells[offset][0].isdigit() for _, cells in above):
+    above = [(n, (cells[onset], cells[offset])) for n, cells in sheet.head if n < fitting[0][0] and cells[offset:]]
+    damaged = [number for number, ends in above if any(end[:1].isdigit() for end in ends)]
+    if any(all(ends) and number not in damaged for number, ends in above):
         return None  # It has a header, which ELAN does not write.
-    first = min([fitting[0][0], *(number for number, _ in above)])
+    first = min([fitting[0][0], *damaged])
     # With tabs, ELAN quotes nothing, so a quotation mark is a part of the value.
     lines: list[Line] = list(
         split(sheet.text, "\t", sheet.file, quoted=False) if sheet.separator == "\t" else sheet.lines()
