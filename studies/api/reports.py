@@ -82,5 +82,5 @@ def get_kept_report(request: Request, report_id: int) -> Report:
 
 @router.get("/reports/{int:report_id}/{document}", openapi_extra=gives("application/octet-stream", "The file"))
 def get_report_file(request: Request, report_id: int, document: str) -> HttpResponse:
-    """One of a report's `files`."""
+    """One of the files that a report lists."""
     return pages.report_file(request, report_id, document)

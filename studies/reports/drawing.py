@@ -23,6 +23,7 @@ MOST_NAMED = 60  # With more subjects than this, their names do not fit beside t
 STYLE = {
     "font": FONT,
     "background": None,
+    "padding": {"left": 34, "right": 34, "top": 5, "bottom": 5},  # The reader's font may be wider than ours.
     "view": {"stroke": None},
     "axis": {
         **{"labelColor": SOFT, "titleColor": SOFT, "gridColor": LINE, "labelFontSize": 12, "titleFontSize": 12},

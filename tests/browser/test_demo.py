@@ -1,5 +1,5 @@
 import re
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 from playwright.sync_api import expect
 
@@ -8,6 +8,9 @@ from tests.support import rows_of
 
 INK = """id => { const c = document.getElementById(id);
     return c.getContext('2d').getImageData(0, 0, c.width, c.height).data.filter((v, n) => n % 4 == 3 && v).length }"""
+CUT_OFF = """texts => texts.filter(text => {
+    const [own, chart] = [text, text.closest('svg')].map(each => each.getBoundingClientRect());
+    return own.left < chart.left - 1 || own.right > chart.right + 1 }).map(text => text.textContent)"""
 
 
 def test_from_an_empty_site_to_kappa_and_review(page):
@@ -27,6 +30,8 @@ def test_from_an_empty_site_to_kappa_and_review(page):
     assert len(subjects) == 5
     assert sum(float(subject["kappa"]) for subject in subjects) / 5 > 0.7
     expect(page.get_by_role("link", name="North, synthetic-6, visit 1, infant").last).to_be_visible()
+    expect(page.locator(".chart svg text", has_text="n = 5")).to_be_visible()
+    assert page.locator(".chart svg text").evaluate_all(CUT_OFF) == []
 
     page.locator(".chart svg a", has_text="synthetic-1:").locator("path").click()
     expect(page.locator("#position")).to_have_text("0:00.000 · frame 0", timeout=60_000)
@@ -64,9 +69,15 @@ def test_from_an_empty_site_to_kappa_and_review(page):
     assert faults_of_every_page(page) == []
 
 
+def without_polling(route):
+    """A page that waits for a job would load itself again in the middle of its check."""
+    return route.fulfill(status=204) if "hx-request" in route.request.headers else route.continue_()
+
+
 def faults_of_every_page(page):
     """Follows the links of each page, and looks at one page of each kind."""
     seen, waiting, faults = set(), ["/"], []
+    page.route(lambda url: urlsplit(url).path.endswith("/"), without_polling)
     while waiting:
         path = waiting.pop()
         if (kind := re.sub(r"\d+|(?<=/manual/)(?!server).+", "N", path)) not in seen:
