@@ -1,6 +1,7 @@
 """Time and peak memory of `track` beside MediaPipe FaceMesh: whole processes, one core each."""
 
 import argparse
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -45,7 +46,10 @@ def main() -> None:
     parser.add_argument("--alone", action="store_true", help="leave out the peer, as for an hour of video")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        videos = [*options.videos, *([long_film(Path(scratch), options.minutes)] if options.minutes else [])]
+        videos = list(options.videos)
+        if options.minutes:
+            with ProcessPoolExecutor(1) as apart:  # A child's peak memory starts from this process's.
+                videos.append(apart.submit(long_film, Path(scratch), options.minutes).result())
         print(
             "| video | frames | gazeweb, s | MediaPipe, s | speed | gazeweb, MB | MediaPipe, MB |",
             "|---" * 7 + "|",

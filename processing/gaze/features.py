@@ -10,7 +10,7 @@ from processing.tracking.patches import HEIGHT, WIDTH
 
 GEOMETRY = EYES + rows(168, 197, 4, 98, 2, 327, 162, 389, 234, 454, 105, 334, 107, 336)
 GEOMETRY_WEIGHT, TURN_WEIGHT = 1.5, 2.0
-MOST_TURN = 0.5  # The nose's tip is this far off centre, in distances between the eyes, at a yaw of about 45°.
+MOST_TURN = 0.5  # The nose's tip is this far off centre, in distances between the eyes, at a yaw of about 35°.
 
 
 def halving_blur(length: int, sigma: float) -> NDArray[np.float32]:
