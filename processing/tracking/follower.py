@@ -71,8 +71,9 @@ class Follower:
         if not self.last or len(frames) == 1:
             return None
         start, (*between, end) = self.last.shape, frames
-        window, fit = self._fit(end, self._ahead(end, start))
-        if fit.residual > self.limit or gap(self._ahead(end, start), fit.shape) > MOST_SWERVE:
+        expected = self._ahead(end, start)
+        window, fit = self._fit(end, expected)
+        if fit.residual > self.limit or gap(expected, fit.shape) > MOST_SWERVE:
             return None
         steps: list[Step] = []
         for frame in between:

@@ -54,9 +54,9 @@ def test_covered_eyes_and_turned_heads_are_unusable_and_told_apart(films):
 
 
 def test_a_jerk_or_a_hand_between_two_fits_is_found_in_its_very_frame(tmp_path):
-    """Each lasts one frame or begins in one, and they fall on every step of the frames that are skipped."""
-    xs = 200 + np.arange(150) + 14 * np.searchsorted([20, 41, 62], np.arange(150), side="right")
-    hidden = [90, 111, 132]
+    """They come at uneven distances, so that not all fall on the same step between two fits."""
+    xs = 200 + np.arange(150) + 14 * np.searchsorted([20, 40, 61], np.arange(150), side="right")
+    hidden = [90, 109, 129]
     heads = [Portrait(0).draw(Pose(0, 0, covered=covered)) for covered in (False, True)]
     write_film(tmp_path / "v.mp4", (place(room(0), heads[n in hidden], x, 180, 0.8) for n, x in enumerate(xs)))
 
