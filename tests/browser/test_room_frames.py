@@ -1,4 +1,5 @@
 import random
+import re
 import time
 
 import pytest
@@ -60,3 +61,23 @@ def test_picture_counter_and_stored_time_agree(page, tmp_path, clock):
         page.locator("#looks tbody tr:not(.filler)").nth(number).click()
         assert times[picture(page)] == pytest.approx(onset, abs=0.51)
         assert counter(page) == (on_screen(page), onset)
+
+
+def test_a_paused_picture_is_right_even_if_the_browser_does_not_repaint_the_video(page, tmp_path):
+    open_room(page, tmp_path)
+    video, still = page.locator("video"), page.locator(".still")
+    video.evaluate("(video) => video.style.opacity = 0")
+
+    keys(page, "ArrowRight ArrowRight ArrowRight")
+    expect(page.locator("#position")).to_contain_text("frame 3")
+    assert picture(page) == on_screen(page) == 3
+    keys(page, "Space")
+    expect(still).to_be_hidden()
+    expect(page.locator("#position")).not_to_have_text(re.compile("frame 3$"))
+    keys(page, "Space")
+    assert picture(page) == on_screen(page) == counter(page)[0] > 3
+
+    whole = video.bounding_box()
+    video.dblclick()
+    assert still.bounding_box() == video.bounding_box()
+    assert still.bounding_box()["width"] == pytest.approx(2 * whole["width"])

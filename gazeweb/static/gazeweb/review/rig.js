@@ -1,5 +1,6 @@
 // A visit's cameras, played in step. The first one leads, and the rig tells which of its frames is really on screen.
 import { Frames } from "./frames.js";
+import { paintStills } from "./still.js";
 
 const JUMP_FROM_MS = 250; // A camera that is less far behind catches up by playing faster.
 
@@ -7,6 +8,7 @@ class Camera {
   static async of(video) {
     const frames = await Frames.load(video.dataset.frames, Number(video.dataset.offset));
     if (!video.readyState) await new Promise((ready) => video.addEventListener("loadedmetadata", ready, { once: true }));
+    paintStills(video);
     return Object.assign(new Camera(), { video, frames });
   }
 

@@ -54,6 +54,6 @@ export class Lens {
       const slack = Math.max(0, (this.scale * side - frame[axis]) / 2);
       return Math.min(Math.max(this.scale * side * (0.5 - this.centre[axis]), -slack), slack);
     });
-    this.video.style.transform = `translate(${x}px, ${y}px) scale(${this.scale})`;
+    this.video.parentElement.style.setProperty("--lens", `translate(${x}px, ${y}px) scale(${this.scale})`);
   }
 }
