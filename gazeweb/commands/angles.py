@@ -11,6 +11,7 @@ from gazeweb.commands.running import follow, require_success, say, write_out
 from processing.angles.settings import AngleSettings, Criterion
 from processing.angles.table import read_calibration
 from processing.gaze.settings import Method
+from processing.names import folded
 from processing.sheets import read_bytes
 from studies.analysis.angles.importing import import_table
 from studies.analysis.angles.runs import start_angle_run
@@ -37,13 +38,7 @@ def main(words: list[str]) -> None:
         with progress_bar("Importing") as on_progress:
             calibration = import_table(options.table, subjects, on_progress)
         allowed = set(calibration.people.filter(consent__in=ANALYSABLE).values_list("folded", flat=True))
-        say(
-            *(
-                f"Not used: {name}: consent is pending or withdrawn"
-                for name in subjects
-                if name.casefold() not in allowed
-            )
-        )
+        say(*(f"Not used: {name}: consent is pending or withdrawn" for name in subjects if folded(name) not in allowed))
         run = start_angle_run(calibration, AngleSettings(options.method, options.criterion, options.unseen))
         follow(run, crew)
 

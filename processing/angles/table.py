@@ -10,6 +10,7 @@ import numpy as np
 from processing.angles.settings import ANGLES
 from processing.codings.times import OFFSETS, ONSETS, marks_thousands, read_time, time_headings
 from processing.errors import TableError
+from processing.names import folded, tidy
 from processing.tables import Row, Table, read_table
 
 TIMES = {"time": time_headings("time"), "onset": ONSETS, "offset": OFFSETS}
@@ -55,12 +56,12 @@ def read_calibration(data: bytes, file: str) -> dict[str, list[Shot]]:
         raise TableError(f"{file}: it has {len(table.rows)} rows, and needs from 1 to {MOST_ROWS}")
 
     thousands = marks_thousands(row[column] for row in table.rows for column in TIMES)
-    names: dict[str, str] = {}  # Letter case never makes a second subject, whose angles could teach the first's model.
+    names: dict[str, str] = {}  # Spelling never makes a second subject, whose angles could teach the first's model.
     subjects: dict[str, list[Shot]] = defaultdict(list)
     for row in table.rows:
         if len(row["subject"]) > LONGEST_NAME:
             raise row.error(f"the subject is longer than {LONGEST_NAME} characters")
-        name = names.setdefault(row.required("subject").casefold(), row["subject"])
+        name = names.setdefault(folded(row.required("subject")), tidy(row["subject"]))
         subjects[name] += read_shots(row, table, thousands)
         if len(subjects[name]) > MOST_OF_A_SUBJECT:
             raise row.error(f"{name} has more than the limit of {MOST_OF_A_SUBJECT} images")

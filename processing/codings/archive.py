@@ -8,6 +8,7 @@ from typing import Any
 
 from processing.codings.manifest import BY_SOUND, ManifestRow
 from processing.codings.settling import PERSON_WORDS
+from processing.names import folded
 from processing.paths import VIDEO_ENDINGS
 
 CODING_ENDINGS = (".opf", ".eaf", ".boris", ".gz", ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".npz")
@@ -169,7 +170,7 @@ def match_codings(proposals: list[Proposal]) -> None:
     groups = defaultdict(list)
     for each in proposals:
         each.dyad = spelt.get(core(each.dyad), each.dyad) if each.kind == "coding" else each.dyad
-        groups[each.dyad.casefold(), each.visit, each.person, each.kind].append(each)
+        groups[folded(each.dyad), each.visit, each.person, each.kind].append(each)
     filmed = {key[:2] for key in groups if key[3] == "video"}
     for (dyad, visit, person, kind), files in groups.items():
         for number, each in enumerate(files, 1):

@@ -12,6 +12,7 @@ from processing.codings.choices import Choices
 from processing.codings.intervals import Interval
 from processing.codings.times import NotATimeError, marks_thousands, parse_time, read_time, time_headings
 from processing.errors import InputError, TableError
+from processing.names import folded, tidy
 from processing.paths import in_folder
 from processing.sheets import read_bytes
 from processing.tables import Row, Table, read_table
@@ -64,11 +65,11 @@ class ManifestRow:
 
     @property
     def dyad_key(self) -> tuple[str, ...]:
-        return self.lab.casefold(), self.dyad.casefold()
+        return folded(self.lab), folded(self.dyad)
 
     @property
     def visit_key(self) -> tuple[str, ...]:
-        return *self.dyad_key, self.visit.casefold()
+        return *self.dyad_key, folded(self.visit)
 
     @property
     def person_key(self) -> tuple[str, ...]:
@@ -94,8 +95,8 @@ def parse_manifest(
     table = read_table(data, file, COLUMNS, REQUIRED)
     if not table.rows:
         raise TableError(f"{file}: it lists no videos")
-    known = {name.casefold() for name in fields}
-    groups = {other: other for other in table.others if other.casefold() in known}
+    known = set(map(folded, fields))
+    groups = {other: other for other in table.others if folded(other) in known}
     groups |= {
         other: found[1] or other for other in table.others if other not in groups and (found := GROUP.fullmatch(other))
     }
@@ -160,30 +161,25 @@ def read_row(
 
     return ManifestRow(
         source=row,
-        lab=spaced(row.required("lab")),
-        dyad=spaced(row.required("dyad")),
-        visit=re.sub(r"[.,]0$", "", spaced(row["visit"])) or "1",
+        lab=tidy(row.required("lab")),
+        dyad=tidy(row.required("dyad")),
+        visit=re.sub(r"[.,]0$", "", tidy(row["visit"])) or "1",
         person=choice(row, "person", PEOPLE) or PEOPLE[0],
         video=file("video"),
         coding=file("coding") if row["coding"] else None,
-        coder=spaced(row["coder"]),
+        coder=tidy(row["coder"]),
         role=choice(row, "role", ROLES),
         region=region,
         neutral_ms=time("neutral_ms"),
         consent=consent,
-        camera=spaced(row["camera"]),
+        camera=tidy(row["camera"]),
         offset=BY_SOUND if row["offset"].casefold() == BY_SOUND else time("offset"),
         age_days=age(row) if row["age_days"] else None,
         episodes=episodes,
-        groups={name: spaced(row[column]) for column, name in groups.items() if row[column]},
+        groups={name: tidy(row[column]) for column, name in groups.items() if row[column]},
         saved_choices=row["choices"],
         reading=reading,
     )
-
-
-def spaced(name: str) -> str:
-    """A no-break space, as in text pasted from a web page, looks the same and must not make another name."""
-    return re.sub(r"\s", " ", name)
 
 
 def age(row: Row) -> int:
@@ -249,7 +245,7 @@ def share_groups(rows: list[ManifestRow]) -> None:
     levels: dict[str, str] = {}
     for row in rows:
         for name, level in row.groups.items():
-            if levels.setdefault(name, level).casefold() != level.casefold():
+            if folded(levels.setdefault(name, level)) != folded(level):
                 raise row.source.error(f"the {name} differs from that in an earlier row of this visit")
         row.groups = levels
 

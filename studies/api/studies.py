@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 
 from processing.errors import InputError
+from processing.names import folded
 from studies.api.base import Given, checked, paged
 from studies.catalog.forms import DetailsForm, StudyForm, VisitForm
 from studies.catalog.models import Consent, Dyad, GroupingField, Study, Visit
@@ -87,10 +88,10 @@ class Details(Given):
     groups: dict[str, str | None] = Field({}, description="A level for any of the study's grouping fields.")
 
     def form(self, study: Study) -> DetailsForm:
-        names = {field.name.casefold(): key for key, field in DetailsForm(study).groups.items()}
-        if unknown := [name for name in self.groups if name.casefold() not in names]:
+        names = {folded(field.name): key for key, field in DetailsForm(study).groups.items()}
+        if unknown := [name for name in self.groups if folded(name) not in names]:
             raise InputError(f"the study has no grouping field {unknown[0]!r}")
-        levels = {names[name.casefold()]: level for name, level in self.groups.items()}
+        levels = {names[folded(name)]: level for name, level in self.groups.items()}
         return checked(DetailsForm(study, self.model_dump(include={"age_days"}, exclude_unset=True) | levels))
 
 

@@ -74,7 +74,7 @@ class VisitForm(ConsentForm, LabForm):
                 f"{known.lab} has a dyad {known} already, whose consent is {known.consent}. "
                 "If this is the same family, choose that consent. If not, use another pseudonym."
             )
-        if known and known.visits.filter(study=self.study, label__iexact=given["label"]).exclude(binned_at=None):
+        if known and (visit := Visit.objects.find(self.study, known, given["label"])) and visit.binned_at:
             raise forms.ValidationError("That visit is in your lab's bin. Restore it, or give this one another label.")
 
     def save(self) -> Visit:

@@ -9,6 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from processing.names import folded
 from processing.tables import plain_heading
 from studies.catalog.models import GroupingField, Study
 from studies.labs.access import Request, to_see, to_use
@@ -41,7 +42,7 @@ class GroupingForm(forms.Form):
 
     def clean_levels(self) -> list[str]:
         parts = (part.strip() for part in self.cleaned_data["levels"].replace(";", ",").split(","))
-        levels = list({part.casefold(): part for part in parts if part}.values())
+        levels = list({folded(part): part for part in parts if part}.values())
         if not 0 < len(levels) <= MOST_LEVELS or any(len(level) > LONGEST_LEVEL for level in levels):
             raise forms.ValidationError(f"Give 1 to {MOST_LEVELS} levels of up to {LONGEST_LEVEL} characters.")
         used = {groups.get(self.field.key) for groups in self.field.study.visits.values_list("groups", flat=True)}

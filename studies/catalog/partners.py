@@ -13,6 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
+from processing.names import folded, tidy
 from studies.catalog.models import LabInvitation, Study, Visit
 from studies.labs import audit, invitations
 from studies.labs.access import Request, to_see, to_use
@@ -42,10 +43,10 @@ class WhichLabForm(forms.Form):
             del self.fields["lab"]
 
     def clean_lab_name(self) -> str:
-        name = self.cleaned_data["lab_name"]
+        name = tidy(self.cleaned_data["lab_name"])
         if bool(name) == bool(self.cleaned_data.get("lab")):
             raise forms.ValidationError("Choose a lab or name a new one, not both." if name else "Give the lab's name.")
-        if name and (Lab.objects.find(name) or name.casefold() == COMMAND_LAB.casefold()):
+        if name and (Lab.objects.find(name) or folded(name) == folded(COMMAND_LAB)):
             raise forms.ValidationError(
                 "A lab of that name exists here. If it is yours, its admin must accept; if not, choose another name."
             )

@@ -14,6 +14,7 @@ from django.db.models import QuerySet
 from processing.codings.intervals import in_meanings, only
 from processing.codings.measures import Measures
 from processing.codings.reliability import Figure, Tally
+from processing.names import folded
 from studies.catalog.models import Visit
 from studies.coding.models import Assignment, Coding, CodingRole, CodingVersion, Comparison, Task
 
@@ -71,10 +72,7 @@ def originals(codings: QuerySet[Coding]) -> list[list[CodingVersion]]:
 
 
 def is_one_coder(one: Coding, other: Coding) -> bool:
-    named_alike = one.coder_name and (one.coder_name.casefold(), one.lab_id) == (
-        other.coder_name.casefold(),
-        other.lab_id,
-    )
+    named_alike = one.coder_name and (folded(one.coder_name), one.lab_id) == (folded(other.coder_name), other.lab_id)
     return one.coder_id == other.coder_id if one.coder_id and other.coder_id else bool(named_alike)
 
 

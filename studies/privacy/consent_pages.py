@@ -8,6 +8,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from processing.names import folded
 from studies.analysis.models import CalibrationPerson
 from studies.catalog.forms import ConsentForm
 from studies.catalog.models import Consent, Dyad, Recording
@@ -29,7 +30,7 @@ def dyad_list(request: Request, lab_id: int) -> HttpResponse:
     lab = lab_as(request, lab_id, READERS)
     dyads = Dyad.objects.owned_by(request.user).filter(lab=lab)
     counts = dict(dyads.values_list("consent").annotate(Count("pk")))
-    found = dyads.filter(folded__contains=request.GET.get("find", "").replace("\0", "").strip().casefold())
+    found = dyads.filter(folded__contains=folded(request.GET.get("find", "").replace("\0", "")))
     listed = found.annotate(visit_count=Count("visits", Q(visits__binned_at=None))).order_by("folded")
     context = {"lab": lab, "page": page_of(request, listed), "counts": counts}
     return render(request, "privacy/dyads.html", context)

@@ -1,13 +1,17 @@
 import pytest
+from django.urls import reverse
+from django.utils import timezone
 
 from processing.codings.choices import Choices
 from processing.codings.manifest import read_manifest
 from processing.errors import TableError
 from processing.progress import ignore
 from studies.catalog.models import Dyad, Recording, Study
+from studies.catalog.models.consent import UNDO_WITHIN
 from studies.catalog.partners import part_with
 from studies.coding.imports.folder import import_folder
 from studies.coding.models import Coding, CodingVersion
+from studies.privacy.erasure import erase_due
 from tests.clips import babble, write_clip
 from tests.site.builders import upload_coding
 
@@ -80,6 +84,29 @@ def test_a_withdrawn_dyad_s_files_are_not_taken_in(load):
     load("d1,North,deleted.mp4,deleted.csv,withdrawn")
 
     assert counts() == [1, 1, 0, 0]
+
+
+SPELLINGS = ["Zoë 1", "ZOË\xa01", "zoe\u0308  1", "Zoë\u200b 1"]
+
+
+@pytest.mark.parametrize("typed", SPELLINGS)
+def test_a_withdrawal_reaches_its_dyad_however_the_names_were_spelt(load, client, user, typed):
+    study = load("d0,Zoë 1,a.mp4,a.csv")
+    lab = study.owner
+    lab.memberships.get_or_create(user=user, role="admin")
+    form = {"lab": lab.pk, "consent": "shared"}
+    for spelt in (typed, *SPELLINGS):
+        client.post(reverse("add_visit", args=[study.pk]), form | {"pseudonym": spelt, "label": spelt})
+    assert (Dyad.objects.count(), study.visits.count()) == (2, 2)
+
+    load(f"d0,Zoë 1,a.mp4,a.csv\n{SPELLINGS[1]},{typed},b.mp4,b.csv,withdrawn")
+
+    assert [each.consent for each in Dyad.objects.order_by("pk")] == ["analysis", "withdrawn"]
+    Dyad.objects.filter(consent="withdrawn").update(withdrawn_at=timezone.now() - UNDO_WITHIN)
+    erase_due()
+    assert Dyad.objects.count() == 1
+    assert all(Dyad.objects.is_gone(lab, spelt) for spelt in SPELLINGS)
+    assert not Dyad.objects.is_gone(lab, "Zoe 1")
 
 
 def test_a_manifest_undoes_nothing_that_was_withdrawn_removed_or_replaced_on_the_site(load, client, user):

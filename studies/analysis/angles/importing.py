@@ -11,6 +11,7 @@ from django.db import transaction
 from processing.angles.sources import Find, beside, pack_images, read_upload, unpack
 from processing.angles.table import Shot
 from processing.errors import InputError
+from processing.names import folded
 from processing.progress import Progress
 from studies.analysis.models import CalibrationPerson, CalibrationSet, CalibrationSubject
 from studies.catalog.files import local_copy, scratch_file, store
@@ -45,7 +46,7 @@ def import_upload(attempt: Attempt, calibration_id: int) -> None:
 @transaction.atomic
 def enrol(calibration: CalibrationSet, name: str) -> CalibrationPerson | None:
     """Nothing is taken in for someone who has withdrawn."""
-    identity = {"calibration": calibration, "folded": name.casefold()}
+    identity = {"calibration": calibration, "folded": folded(name)}
     person = CalibrationPerson.objects.filter(**identity).first() or CalibrationPerson(name=name, **identity)
     if person.pk is None and not person.was_erased():
         person.save()

@@ -83,7 +83,7 @@ class CalibrationPersonQuerySet(ParticipantQuerySet["CalibrationPerson"]):
 class CalibrationPerson(Participant):
     calibration = models.ForeignKey(CalibrationSet, models.CASCADE, related_name="people")
     name = models.CharField(max_length=120)
-    folded = models.CharField(max_length=360)  # the name without letter case
+    folded = models.CharField(max_length=360)  # the name as it is compared
 
     objects = CalibrationPersonQuerySet.as_manager()
 
@@ -106,7 +106,7 @@ class CalibrationPerson(Participant):
 
     @property
     def key(self) -> str:
-        return f"set {self.calibration_id}:{self.folded}"
+        return f"set {self.calibration_id}:{self.name.casefold()}"
 
     @property
     def prefix(self) -> str:

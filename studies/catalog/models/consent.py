@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from processing.errors import InputError
+from processing.names import folded, tidy
 from studies.catalog.models.studies import Study
 from studies.labs import audit
 from studies.labs.models import Action, Event, Lab, User
@@ -77,7 +78,8 @@ class Participant(models.Model):
 
     def was_erased(self) -> bool:
         """Then the name is not taken again, so that no import can bring back what a family withdrew."""
-        return Event.objects.filter(lab=self.lab_id, subject_key=self.key, action=Action.ERASE).exists()
+        erased = Event.objects.filter(lab=self.lab_id, action=Action.ERASE).values_list("subject_key", flat=True)
+        return folded(self.key) in map(folded, erased)
 
     @transaction.atomic
     def record_consent(self, level: str, by: User | None, *, from_manifest: bool = False, undo: bool = False) -> None:
@@ -119,22 +121,22 @@ class DyadQuerySet(ParticipantQuerySet["Dyad"]):
         return self.present().filter(Q(lab__in=user.lab_ids()) | Q(consent__in=ANALYSABLE, pk__in=in_study))
 
     def find(self, lab: Lab, pseudonym: str) -> "Dyad | None":
-        """Letter case never makes a second dyad, whose visits could then be learnt from to score the first."""
-        return self.filter(lab=lab, folded=pseudonym.casefold()).first()
+        """Another spelling never makes a second dyad, whose visits could then be learnt from to score the first."""
+        return self.filter(lab=lab, folded=folded(pseudonym)).first()
 
     def is_gone(self, lab: Lab, pseudonym: str) -> bool:
         """Whether this pseudonym's consent was withdrawn, be it erased yet or not."""
         known = self.find(lab, pseudonym)
-        return known.consent == Consent.WITHDRAWN if known else Dyad(lab=lab, folded=pseudonym.casefold()).was_erased()
+        return known.consent == Consent.WITHDRAWN if known else Dyad(lab=lab, pseudonym=tidy(pseudonym)).was_erased()
 
     def add(self, lab: Lab, pseudonym: str) -> "Dyad":
-        return self.get_or_create(lab=lab, folded=pseudonym.casefold(), defaults={"pseudonym": pseudonym})[0]
+        return self.get_or_create(lab=lab, folded=folded(pseudonym), defaults={"pseudonym": tidy(pseudonym)})[0]
 
 
 class Dyad(Participant):
     lab = models.ForeignKey(Lab, models.PROTECT, related_name="dyads")
     pseudonym = models.CharField(max_length=60)
-    folded = models.CharField(max_length=180)  # the pseudonym without letter case
+    folded = models.CharField(max_length=180)  # the pseudonym as it is compared
 
     objects = DyadQuerySet.as_manager()
 
@@ -149,7 +151,7 @@ class Dyad(Participant):
 
     @property
     def key(self) -> str:
-        return f"dyad:{self.folded}"
+        return f"dyad:{self.pseudonym.casefold()}"
 
     @property
     def prefix(self) -> str:

@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Lower
 from django.urls import reverse
 
+from processing.names import closest, tidy
 from studies.catalog.models.binning import Binnable, BinQuerySet
 from studies.catalog.models.consent import ANALYSABLE, Consent, Dyad
 from studies.catalog.models.studies import GroupingField, Study
@@ -54,8 +55,13 @@ class VisitQuerySet(BinQuerySet["Visit"]):
     def deletable_by(self, user: User) -> Self:
         return self.owned_by(user, EDITORS)
 
+    def find(self, study: Study, dyad: Dyad, label: str) -> "Visit | None":
+        return closest(label, {visit.label: visit for visit in self.filter(study=study, dyad=dyad)})
+
     def add(self, study: Study, dyad: Dyad, label: str) -> "Visit":
-        return self.get_or_create(study=study, dyad=dyad, label__iexact=label, defaults={"label": label})[0]
+        label = tidy(label)
+        known = self.find(study, dyad, label)
+        return known or self.get_or_create(study=study, dyad=dyad, label__iexact=label, defaults={"label": label})[0]
 
 
 class Visit(Binnable):

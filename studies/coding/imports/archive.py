@@ -16,6 +16,7 @@ from processing.codings.manifest import MANIFESTS, checked_episodes, parse_manif
 from processing.codings.settling import NO_LENGTH
 from processing.codings.tidying import NO_RATE
 from processing.errors import InputError
+from processing.names import folded
 from processing.paths import plain_path
 from processing.sheets import MAX_TABLE_BYTES
 from processing.wording import sentence
@@ -77,7 +78,7 @@ def propose(request: Request, study_id: int) -> HttpResponse:
     mark_repeats(proposals, files, study, lab)
     consents = dict(Dyad.objects.present().filter(lab=lab).values_list("folded", "consent"))
     for each in proposals:
-        each.consent = each.consent or consents.get(each.dyad.casefold(), "")
+        each.consent = each.consent or consents.get(folded(each.dyad), "")
     others = sorted(set(files) - {each.path for each in proposals} - {manifest})
     return JsonResponse(
         {
@@ -88,10 +89,10 @@ def propose(request: Request, study_id: int) -> HttpResponse:
 
 
 def leave_out_other_labs(proposals: list[Proposal], lab: Lab) -> None:
-    named = {each.details["lab"].casefold() for each in proposals}
+    named = {folded(each.details["lab"]) for each in proposals}
     for each in proposals:
         name = each.details.pop("lab")
-        if name.casefold() != lab.name.casefold() and (len(named) > 1 or Lab.objects.find(name)):
+        if folded(name) != folded(lab.name) and (len(named) > 1 or Lab.objects.find(name)):
             each.include, each.note = False, f"The manifest gives it to {name}."
 
 
@@ -118,8 +119,7 @@ def mark_repeats(proposals: list[Proposal], files: dict[str, File], study: Study
         elif first.setdefault(file.fingerprint, each.path) != each.path:
             each.include, each.note = False, f"The same as {first[file.fingerprint]}."
         elif any(
-            (visit.dyad.folded, visit.label.casefold()) == (each.dyad.casefold(), each.visit.casefold())
-            for visit in visits
+            (visit.dyad.folded, folded(visit.label)) == (folded(each.dyad), folded(each.visit)) for visit in visits
         ):
             each.note = "Uploaded already, so it is not sent again."
         elif visits:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from processing.errors import InputError
+from processing.names import closest
 from processing.tables import plain_heading
 from studies.catalog.grouping import GroupingForm
 from studies.catalog.models import Episode, GroupingField, Recording, Study, Visit
@@ -22,7 +23,7 @@ def levels_by_key(study: Study, groups: Mapping[str, str], *, may_define: bool) 
     found = {}
     for name, level in groups.items():
         field = fields.get(plain_heading(name)) or GroupingField(study=study, name=name)
-        if (known := next((each for each in field.levels if each.casefold() == level.casefold()), None)) is None:
+        if (known := closest(level, {each: each for each in field.levels})) is None:
             if not may_define:
                 raise InputError(f"the study has no level {level!r} of {name!r}. {study.owner} can add it")
             if set(level) & set(",;"):

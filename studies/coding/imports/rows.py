@@ -9,6 +9,7 @@ from processing.codings.intervals import Interval
 from processing.codings.manifest import MOST_OFFSET_MS, OLDEST_DAYS, PEOPLE, ROLES
 from processing.codings.times import MAX_MS
 from processing.errors import InputError
+from processing.names import folded
 from processing.tracking.target import Region
 from studies.web import read_json
 
@@ -50,7 +51,7 @@ class Row(BaseModel):
 
     @property
     def visit_key(self) -> tuple[str, str]:
-        return self.dyad.strip().casefold(), self.visit.strip().casefold()
+        return folded(self.dyad), folded(self.visit)
 
     def check(self) -> None:
         if self.kind == "coding" and (self.person not in PEOPLE or self.role not in ROLES):

@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from processing.codings.intervals import Interval
 from processing.errors import InputError
+from processing.names import tidy
 from studies.catalog.models import BinQuerySet, PartOfVisit, Person, Recording, Study, Visit
 from studies.labs.models import Action, Lab, User
 from studies.labs.roles import EDITORS
@@ -206,7 +207,7 @@ def save_coding(
 ) -> CodingVersion:
     """Add a version to this coder's coding. `lab` made it, and is by default the family's own."""
     lock(visit)
-    identity = {"visit": visit, "person": person, "role": role, "coder_name": coder_name, "coder": coder}
+    identity = {"visit": visit, "person": person, "role": role, "coder_name": tidy(coder_name), "coder": coder}
     identity["lab"] = lab or visit.dyad.lab
     coding = Coding.objects.filter(**identity).first() or Coding(**identity)
     if coding.pk:

@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from processing.errors import InputError
+from processing.names import folded
 from studies.catalog.models import Consent, Study, Visit
 from studies.coding.models import Assignment, Coding, CodingRole, Scheme, Task
 from studies.coding.models.codings import REFERENCE_ROLES, lock
@@ -102,7 +103,7 @@ def share_out(
         **there, role__in=(CodingRole.PRIMARY, CodingRole.RELIABILITY), versions__independent=True
     )
     for visit_id, coder, name, lab, role in coded.values_list("visit", "coder", "coder_name", "lab", "role"):
-        coders[visit_id][coder or name.casefold() or role] = lab
+        coders[visit_id][coder or folded(name) or role] = lab
     for visit_id, coder, lab in asked.filter(**there).values_list("visit", "coder", "lab"):
         coders[visit_id][coder] = lab
 
@@ -111,7 +112,7 @@ def share_out(
         able = [
             place
             for place in places
-            if may_code(place, visit) and not {place.user_id, place.user.name.casefold()} & set(others)
+            if may_code(place, visit) and not {place.user_id, folded(place.user.name)} & set(others)
         ]
         if span is None or not able:
             return "have no such episode" if span is None else "have no coder left whom consent lets watch them"

@@ -9,6 +9,7 @@ from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
+from processing.names import closest, tidy
 from studies.labs.roles import ADMINS, EVERYONE, READERS, Role
 
 COMMAND_LAB = "Calibration"  # to which `angles` gives its sets, since a table names no lab
@@ -62,14 +63,13 @@ class LabQuerySet(models.QuerySet["Lab"]):
         return self.of(user, ADMINS)
 
     def find(self, name: str) -> "Lab | None":
-        """In any letter case, which SQLite can compare only for ASCII."""
-        return next((lab for lab in Lab.objects.all() if lab.name.casefold() == name.casefold()), None)
+        return closest(name, {lab.name: lab for lab in Lab.objects.all()})
 
     def named(self, name: str) -> "Lab":
         """The lab that a command means. A new one is given to the site's first account."""
         if known := self.find(name):
             return known
-        lab = Lab.objects.create(name=name)
+        lab = Lab.objects.create(name=tidy(name))
         for user in User.objects.filter(is_first=True):
             lab.memberships.create(user=user, role=Role.ADMIN)
         return lab
