@@ -122,4 +122,4 @@ class Seaweed(Service):
 
     def ready(self):
         with suppress(BotoCoreError, ClientError):
-            return self.bucket.creation_date or self.bucket.create()
+            return self.bucket.meta.client.list_buckets()["Buckets"] or self.bucket.create()

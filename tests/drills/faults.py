@@ -26,12 +26,14 @@ import requests
 
 from benchmarks.site import Site, distinct
 from tests.servers import Installation, descendants, free_port, wait_for
-from tests.services import Postgres, Redis
+from tests.services import Postgres, Redis, Seaweed
 from tests.site.builders import edit
 from tests.support import PASSWORD, need
 
 COMPARED = re.compile(r"(subjects|summary|confusion|measures|comparison|learning_curve)\.csv|codings/Lab/d\d/.*")
 QUICKER = {"GAZEWEB_STALE_S": "8", "GAZEWEB_STUCK_S": "15"}
+SERVERS = {"DATABASE": Postgres, "REDIS": Redis, "GAZEWEB_S3": Seaweed}
+SETUPS = {"embedded": (), "shared": ("DATABASE", "REDIS"), "bucket": tuple(SERVERS)}
 RUNNING = "SELECT 1 FROM jobs_job WHERE status = 'running' AND label LIKE '{}%'"
 
 
@@ -59,8 +61,8 @@ class Drill(ExitStack):
     def __init__(self, setup, home, folder, undisturbed, seed):
         super().__init__()
         self.folder, self.undisturbed, self.chance, self.port = folder, undisturbed, random.Random(seed), free_port()
-        self.servers = [self.enter_context(each()) for each in (Postgres, Redis) if setup == "shared"]
-        urls = dict(zip(("DATABASE_URL", "REDIS_URL"), [each.url for each in self.servers] or ("", ""), strict=True))
+        self.servers = {name: self.enter_context(SERVERS[name]()) for name in SETUPS[setup]}
+        urls = {f"{name}_URL": self.servers[name].url if name in self.servers else "" for name in SERVERS}
         self.installation = Installation(home, urls | QUICKER)
 
     def serve(self, *words):
@@ -193,8 +195,9 @@ def test_killing_all_of_analyze(drill, tmp_path):
         assert installation.query(f"SELECT count(*) FROM {table}") == [(count,)]
 
 
-@pytest.mark.parametrize("drill", ["shared"], indirect=True)
-@pytest.mark.parametrize("which", [0, 1], ids=["postgres", "redis"])
+@pytest.mark.parametrize(
+    ("drill", "which"), [("shared", "DATABASE"), ("shared", "REDIS"), ("bucket", "GAZEWEB_S3")], indirect=["drill"]
+)
 def test_restarting_a_server(drill, which):
     drill.serve()
     drill.upload()
@@ -228,6 +231,26 @@ def test_breaking_an_upload(drill):
     assert offset >= third
     with pytest.raises(requests.HTTPError, match="409"):
         site.send_piece(place, offset, video[offset:])
+    assert site.get("/api/v1/recordings/1/original") == video
+    drill.upload(range(3))
+    drill.check(drill.start_run())
+
+
+@pytest.mark.parametrize("drill", ["bucket"], indirect=True)
+def test_ending_an_upload_while_storage_is_away(drill):
+    drill.serve()
+    site, video, storage = drill.site, (drill.folder / "d3.mp4").read_bytes(), drill.servers["GAZEWEB_S3"]
+    visit = site.api("POST", "/studies/1/visits", json={"dyad": "d3", "consent": "shared"})["id"]
+    place = site.announce(visit, len(video))
+    storage.stop()
+    with pytest.raises(requests.HTTPError, match="503") as refusal:
+        site.send_piece(place, 0, video)
+    assert "storage cannot be reached" in refusal.value.response.text
+    storage.start()
+
+    if (offset := int(site.send("HEAD", place).headers["Upload-Offset"])) < len(video):
+        site.send_piece(place, offset, video[offset:])
+
     assert site.get("/api/v1/recordings/1/original") == video
     drill.upload(range(3))
     drill.check(drill.start_run())
