@@ -29,7 +29,7 @@ STYLE = {
         **{"labelColor": SOFT, "titleColor": SOFT, "gridColor": LINE, "labelFontSize": 12, "titleFontSize": 12},
         **{"domain": False, "ticks": False, "labelPadding": 8, "titlePadding": 10, "titleFontWeight": "normal"},
     },
-    "legend": {"orient": "top", "title": None, "labelFontSize": 12, "labelColor": SOFT},
+    "legend": {"orient": "top", "title": None, "labelFontSize": 12, "labelColor": SOFT, "columnPadding": 34},
     "header": {"title": None, "labelFontSize": 13, "labelFontWeight": "bold", "labelColor": INK},
 }
 # A mark with this encoding leads to the `url` of its datum, and shows the `tip` under the pointer.
