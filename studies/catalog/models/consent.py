@@ -64,7 +64,10 @@ class Participant(models.Model):
 
     @property
     def key(self) -> str:
-        """Names them within their lab, in the audit trail, also when their row is gone."""
+        """Names them within their lab, in the audit trail, also when their row is gone.
+
+        The trail cannot be changed, so this must not follow `folded`, which a migration may work out anew.
+        """
         raise NotImplementedError
 
     @property
