@@ -196,3 +196,16 @@ def test_queries_do_not_grow_with_the_study(client, user):
     few, many = queries(20, 2), queries(70, 7)
 
     assert {path: count for path, count in many.items() if count > few[path]} == {}
+
+
+def test_looking_over_time_names_each_group_s_line_once(client, study):
+    for name, age_days in (("a", 100), ("b", 130)):
+        visit = coded(study, name, 4)
+        visit.age_days = age_days
+        visit.save()
+    chart = f"{study.get_absolute_url()}measures/charts/course.svg"
+
+    grouped = client.get(chart, {"by": "age"}).text
+
+    assert [grouped.count(f">{level}</text>") for level in ("3 months", "4 months")] == [1, 1]
+    assert "role-legend" not in client.get(chart).text

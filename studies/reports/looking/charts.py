@@ -91,7 +91,7 @@ def course_chart(findings: Findings, by: str) -> Spec:
     layers = [
         {
             "mark": {"type": "area", "opacity": 0.13},
-            "encoding": {"y": y | {"field": "low"}, "y2": {"field": "high"}, "fill": colour | {"legend": None}},
+            "encoding": {"y": y | {"field": "low"}, "y2": {"field": "high"}, "fill": colour},
         },
         {"mark": {"type": "line"}, "encoding": {"y": y, "stroke": colour, "strokeDash": dashes}},
     ]
